@@ -1,0 +1,55 @@
+cmake_minimum_required(VERSION 3.16)
+
+find_program(CCACHE ccache)
+if(CCACHE AND NOT CMAKE_C_COMPILER_LAUNCHER)
+  set(CMAKE_C_COMPILER_LAUNCHER ${CCACHE})
+endif()
+
+project(muster VERSION 0.1.0 LANGUAGES C)
+include(GNUInstallDirs)
+
+option(MUSTER_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(MUSTER_TESTS "Build the unit tests" OFF)
+option(MUSTER_FUZZ "Build the libFuzzer targets (needs clang)" OFF)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Assertions stay on in every build: they state what the code relies on, and cost nothing measurable.
+set(CMAKE_C_FLAGS_RELEASE "-O2")
+set(CMAKE_C_FLAGS_DEBUG "-O1 -g1")
+
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+                    -Wno-missing-field-initializers)
+if(MUSTER_SANITIZE OR MUSTER_FUZZ)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+else()
+  add_compile_options(-fstack-protector-strong -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2)
+  add_link_options(-Wl,-z,relro,-z,now,--as-needed)
+endif()
+if(MUSTER_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+find_library(YAML_LIBRARY yaml REQUIRED)
+
+# Everything but main(), for the binary, the unit tests and the fuzzers.
+file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS src/*.c)
+list(FILTER SOURCES EXCLUDE REGEX "/src/app/cli/main\\.c$")
+add_library(muster_internal STATIC ${SOURCES})
+target_include_directories(muster_internal PUBLIC src ${CMAKE_BINARY_DIR}/generated)
+target_link_libraries(muster_internal PUBLIC ${YAML_LIBRARY} ZLIB::ZLIB Threads::Threads m ${CMAKE_DL_LIBS})
+
+add_executable(muster src/app/cli/main.c)
+target_link_libraries(muster PRIVATE muster_internal)
+install(TARGETS muster)
+
+# Generated sources, tests and fuzzers: a file for each.
+file(GLOB PARTS CONFIGURE_DEPENDS cmake/*.cmake)
+foreach(part ${PARTS})
+  include(${part})
+endforeach()

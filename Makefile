@@ -1,0 +1,43 @@
+# A thin front for CMake. See CONTRIBUTING.md.
+PREFIX ?= /usr/local
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+
+# $(call build,FOLDER,CMAKE OPTIONS)
+define build
+@test -f $(1)/Makefile -o -f $(1)/build.ninja || \
+	cmake -S . -B $(1) $$(command -v ninja >/dev/null && echo -GNinja) --log-level=WARNING $(2)
+@cmake --build $(1) --parallel $(JOBS)
+endef
+
+.PHONY: all install demo sanitize test lint fuzzers clean
+MAKEFLAGS += --no-print-directory
+
+all:
+	$(call build,build,-DCMAKE_BUILD_TYPE=Release)
+
+install: all
+	DESTDIR="$(DESTDIR)" cmake --install build --prefix "$(PREFIX)"
+
+demo:
+	@scripts/setup build
+	@$(MAKE) all
+	@scripts/demo
+
+sanitize:
+	$(call build,build/sanitize,-DCMAKE_BUILD_TYPE=Debug -DMUSTER_SANITIZE=ON -DMUSTER_TESTS=ON)
+
+test:
+	@scripts/setup build test
+	@$(MAKE) all sanitize
+	@scripts/run-tests
+
+lint:
+	@scripts/setup build test lint
+	@scripts/lint
+
+fuzzers:
+	@scripts/setup build fuzz
+	$(call build,build/fuzz,-DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_COMPILER=clang -DMUSTER_FUZZ=ON)
+
+clean:
+	rm -rf build

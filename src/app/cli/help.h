@@ -1,0 +1,6 @@
+// The text of --help, made from a command's tables.
+#pragma once
+
+#include "app/cli/command.h"
+
+Str help_text(const Invocation *call);

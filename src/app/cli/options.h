@@ -1,0 +1,9 @@
+// A command's option tables, with their groups opened up.
+#pragma once
+
+#include "app/cli/command.h"
+
+// Each offset counts from the start of the command's own settings.
+typedef VEC(Option) OptionList;
+
+OptionList options_flatten(Arena *arena, const Option *table);

@@ -1,0 +1,22 @@
+// Writing for a person at a terminal: colour where it is wanted, and users' text that stays text.
+#pragma once
+
+#include "core/base/buf.h"
+
+// Escape sequences, or empty strings when the output is not a terminal or NO_COLOR is set.
+typedef struct {
+    const char *bold, *dim, *red, *yellow, *green, *blue, *cyan, *reset;
+} Palette;
+
+const Palette *terminal_palette(int descriptor);
+const Palette *terminal_no_colour(void);
+
+// Adds text from a user's file. Control characters, which could move the cursor or start another line, are spelt out
+// as escapes such as \x1b, and so are characters that reverse the direction of text. A tab becomes a space.
+void terminal_add_text(Buf *out, Str text);
+
+// The same, but line feeds are kept.
+void terminal_add_lines(Buf *out, Str text);
+
+// Writes to stderr. A failure is ignored, since there is nowhere left to report it.
+void terminal_write_diagnostic(Str text);

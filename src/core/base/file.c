@@ -1,0 +1,153 @@
+#include "core/base/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+void descriptor_close(const int *descriptor)
+{
+    if (*descriptor >= 0)
+        close(*descriptor);
+}
+
+static FileType type_at(int folder, const char *path, int flags)
+{
+    struct stat status;
+    if (fstatat(folder, path, &status, flags) != 0)
+        return FILE_MISSING;
+    return S_ISREG(status.st_mode) ? FILE_REGULAR : S_ISDIR(status.st_mode) ? FILE_FOLDER : FILE_SPECIAL;
+}
+
+FileType file_type(const char *path)
+{
+    return type_at(AT_FDCWD, path, 0);
+}
+
+bool file_read_some(int descriptor, const char *name, size_t count, Buf *out, Error *err)
+{
+    while (count > 0) {
+        ssize_t got = read(descriptor, buf_reserve(out, count), count);
+        if (got == 0)
+            break;
+        if (got < 0 && errno == EINTR)
+            continue;
+        if (got < 0)
+            return error_errno(err, "read %s", name);
+        out->len += (size_t)got;
+        count -= (size_t)got;
+    }
+    return true;
+}
+
+static bool read_to_end(Arena *arena, int descriptor, const char *name, Str *contents, Error *err)
+{
+    struct stat status;
+    bool sized = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
+    Buf bytes = {.arena = arena};
+    size_t wanted = sized ? (size_t)status.st_size + 1 : KIB(64);
+    for (; wanted <= FILE_SIZE_LIMIT + 1; wanted = MAX(wanted * 2, KIB(4))) {
+        if (!file_read_some(descriptor, name, wanted - bytes.len, &bytes, err))
+            return false;
+        if (bytes.len < wanted) {
+            *contents = buf_finish(&bytes);
+            return true;
+        }
+    }
+    return error_set(err, "read %s: larger than the limit of %zu MiB", name, FILE_SIZE_LIMIT >> 20);
+}
+
+bool file_read(Arena *arena, const char *path, Str *contents, Error *err)
+{
+    AUTO_CLOSE int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return error_errno(err, "open %s", path);
+    return read_to_end(arena, descriptor, path, contents, err);
+}
+
+bool file_read_or_stdin(Arena *arena, const char *path, Str *contents, Error *err)
+{
+    if (strcmp(path, "-") == 0)
+        return read_to_end(arena, STDIN_FILENO, "stdin", contents, err);
+    return file_read(arena, path, contents, err);
+}
+
+bool file_write_all(int descriptor, const char *name, Str bytes, Error *err)
+{
+    while (bytes.len > 0) {
+        ssize_t written = write(descriptor, bytes.ptr, bytes.len);
+        if (written < 0 && errno != EINTR)
+            return error_errno(err, "write %s", name);
+        bytes = str_skip(bytes, (size_t)MAX(written, 0));
+    }
+    return true;
+}
+
+bool file_write(const char *path, Str contents, int mode, Error *err)
+{
+    AUTO_ARENA Arena arena = {0};
+    const char *draft = str_format(&arena, "%s.%d.tmp", path, (int)gettid()).ptr;
+    int descriptor = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, mode);
+    if (descriptor < 0)
+        return error_errno(err, "open %s", path);
+    bool written = file_write_all(descriptor, path, contents, err);
+    if (close(descriptor) != 0 && written)
+        written = error_errno(err, "write %s", path);
+    if (written && rename(draft, path) != 0)
+        written = error_errno(err, "write %s", path);
+    if (!written)
+        unlink(draft);
+    return written;
+}
+
+bool folder_create(const char *path, Error *err)
+{
+    AUTO_ARENA Arena arena = {0};
+    Str whole = str_from(path);
+    for (size_t end = 1; end <= whole.len; end++) {
+        if (end < whole.len && path[end] != '/')
+            continue;
+        const char *prefix = str_to_c(&arena, str_slice(whole, 0, end));
+        if (file_type(prefix) != FILE_FOLDER && mkdir(prefix, 0777) != 0 &&
+            (errno != EEXIST || file_type(prefix) != FILE_FOLDER))
+            return error_errno(err, "mkdir %s", prefix);
+    }
+    return true;
+}
+
+static FolderEntry describe_entry(Arena *arena, DIR *folder, const struct dirent *found)
+{
+    FolderEntry entry = {.name = str_copy(arena, str_from(found->d_name))};
+    if (found->d_type == DT_REG || found->d_type == DT_DIR) {
+        entry.type = found->d_type == DT_REG ? FILE_REGULAR : FILE_FOLDER;
+        return entry;
+    }
+    struct stat status;
+    entry.type = type_at(dirfd(folder), found->d_name, 0);
+    entry.is_symlink =
+        fstatat(dirfd(folder), found->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISLNK(status.st_mode);
+    return entry;
+}
+
+static int compare_entries(const void *a, const void *b)
+{
+    return str_compare(((const FolderEntry *)a)->name, ((const FolderEntry *)b)->name);
+}
+
+bool folder_list(Arena *arena, const char *path, FolderListing *listing, Error *err)
+{
+    *listing = (FolderListing){0};
+    DIR *folder = opendir(path);
+    if (!folder)
+        return error_errno(err, "open %s", path);
+    for (const struct dirent *found; errno = 0, (found = readdir(folder));)
+        if (strcmp(found->d_name, ".") != 0 && strcmp(found->d_name, "..") != 0)
+            VEC_PUSH(arena, listing, describe_entry(arena, folder, found));
+    bool listed = errno == 0 || error_errno(err, "read %s", path);
+    closedir(folder);
+    if (listing->len > 1)
+        qsort(listing->items, listing->len, sizeof *listing->items, compare_entries);
+    return listed;
+}

@@ -1,0 +1,39 @@
+// Reading and writing whole files. Errors read as Go's do: "open PATH: no such file or directory".
+#pragma once
+
+#include "core/base/buf.h"
+#include "core/base/error.h"
+
+// The most that file_read takes, so that a wrong path (a disk image, /dev/zero) fails instead of filling memory.
+#define FILE_SIZE_LIMIT MIB(256)
+
+typedef enum { FILE_MISSING, FILE_REGULAR, FILE_FOLDER, FILE_SPECIAL } FileType;
+
+FileType file_type(const char *path);  // follows symlinks
+
+// The contents are followed by a NUL that is not counted.
+MUST_USE bool file_read(Arena *arena, const char *path, Str *contents, Error *err);
+MUST_USE bool file_read_or_stdin(Arena *arena, const char *path, Str *contents, Error *err);  // "-" is stdin
+
+// Appends up to `count` bytes, and fewer only at the end of the input. `name` is for the message.
+MUST_USE bool file_read_some(int descriptor, const char *name, size_t count, Buf *out, Error *err);
+MUST_USE bool file_write_all(int descriptor, const char *name, Str bytes, Error *err);
+
+// Replaces the file in one step, so that a failure or a crash leaves what was there. `mode` is subject to the umask.
+MUST_USE bool file_write(const char *path, Str contents, int mode, Error *err);
+
+MUST_USE bool folder_create(const char *path, Error *err);  // with its parents; it may exist
+
+typedef struct {
+    Str name;       // also a C string
+    FileType type;  // of the target, for a symlink
+    bool is_symlink;
+} FolderEntry;
+
+typedef VEC(FolderEntry) FolderListing;
+
+// Sorted by name, without "." and "..".
+MUST_USE bool folder_list(Arena *arena, const char *path, FolderListing *listing, Error *err);
+
+void descriptor_close(const int *descriptor);  // ignores a negative one
+#define AUTO_CLOSE CLEANUP(descriptor_close)

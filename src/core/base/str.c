@@ -1,0 +1,269 @@
+#include "core/base/str.h"
+
+#include <assert.h>
+
+#include "core/base/ascii.h"
+#include "core/base/buf.h"
+
+int str_compare(Str a, Str b)
+{
+    int order = memcmp(str_data(a), str_data(b), MIN(a.len, b.len));
+    return order ? order : (a.len > b.len) - (a.len < b.len);
+}
+
+bool str_eq_ignoring_case(Str a, Str b)
+{
+    if (a.len != b.len)
+        return false;
+    for (size_t i = 0; i < a.len; i++)
+        if (ascii_to_lower(a.ptr[i]) != ascii_to_lower(b.ptr[i]))
+            return false;
+    return true;
+}
+
+static uint64_t mix(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word) * 0x9E3779B97F4A7C15u;
+    return hash ^ (hash >> 32);
+}
+
+uint64_t str_hash(Str s)
+{
+    uint64_t hash = s.len, word = 0;
+    if (s.len < sizeof word) {
+        for (size_t i = 0; i < s.len; i++)
+            word = word << 8 | (unsigned char)s.ptr[i];
+        return mix(mix(0, hash), word);
+    }
+    for (size_t i = 0; i + sizeof word < s.len; i += sizeof word) {
+        memcpy(&word, s.ptr + i, sizeof word);
+        hash = mix(hash, word);
+    }
+    memcpy(&word, s.ptr + s.len - sizeof word, sizeof word);  // The last word may overlap the one before.
+    return mix(mix(hash, word), 0);
+}
+
+static size_t offset_in(Str s, const char *found)
+{
+    return found ? (size_t)(found - str_data(s)) : STR_NOT_FOUND;
+}
+
+size_t str_index(Str s, Str part)
+{
+    return offset_in(s, memmem(str_data(s), s.len, str_data(part), part.len));
+}
+
+size_t str_last_index(Str s, Str part)
+{
+    for (size_t end = s.len + 1; end-- > part.len;)
+        if (str_has_suffix(str_slice(s, 0, end), part))
+            return end - part.len;
+    return STR_NOT_FOUND;
+}
+
+size_t str_index_byte(Str s, char c)
+{
+    return offset_in(s, memchr(str_data(s), c, s.len));
+}
+
+size_t str_last_index_byte(Str s, char c)
+{
+    return offset_in(s, memrchr(str_data(s), c, s.len));
+}
+
+bool str_contains(Str s, Str part)
+{
+    return str_index(s, part) != STR_NOT_FOUND;
+}
+
+bool str_contains_byte(Str s, char c)
+{
+    return str_index_byte(s, c) != STR_NOT_FOUND;
+}
+
+bool str_contains_any(Str s, const char *bytes)
+{
+    for (; *bytes; bytes++)
+        if (str_contains_byte(s, *bytes))
+            return true;
+    return false;
+}
+
+size_t str_count_byte(Str s, char c)
+{
+    // Fixed-size blocks let the compiler use vector instructions.
+    enum { BLOCK = 64 };
+    size_t count = 0, i = 0;
+    for (; i + BLOCK <= s.len; i += BLOCK) {
+        unsigned char in_block = 0;
+        for (size_t j = 0; j < BLOCK; j++)
+            in_block += s.ptr[i + j] == c;
+        count += in_block;
+    }
+    for (; i < s.len; i++)
+        count += s.ptr[i] == c;
+    return count;
+}
+
+bool str_cut(Str s, char separator, Str *before, Str *after)
+{
+    size_t at = str_index_byte(s, separator);
+    bool found = at != STR_NOT_FOUND;
+    *before = found ? str_slice(s, 0, at) : s;
+    *after = str_skip(s, found ? at + 1 : s.len);
+    return found;
+}
+
+bool str_next(Str *rest, char separator, Str *piece)
+{
+    if (rest->len == 0)
+        return false;
+    str_cut(*rest, separator, piece, rest);
+    return true;
+}
+
+Str str_trim_space(Str s)
+{
+    while (s.len && ascii_is_space(s.ptr[0]))
+        s = str_skip(s, 1);
+    while (s.len && ascii_is_space(s.ptr[s.len - 1]))
+        s.len--;
+    return s;
+}
+
+Str str_trim_left(Str s, const char *bytes)
+{
+    while (s.len && s.ptr[0] && strchr(bytes, s.ptr[0]))
+        s = str_skip(s, 1);
+    return s;
+}
+
+Str str_trim_right(Str s, const char *bytes)
+{
+    while (s.len && s.ptr[s.len - 1] && strchr(bytes, s.ptr[s.len - 1]))
+        s.len--;
+    return s;
+}
+
+Str str_trim(Str s, const char *bytes)
+{
+    return str_trim_right(str_trim_left(s, bytes), bytes);
+}
+
+Str str_concat(Arena *arena, Str a, Str b)
+{
+    char *text = arena_bytes(arena, a.len + b.len + 1);
+    memcpy(text, str_data(a), a.len);
+    memcpy(text + a.len, str_data(b), b.len);
+    text[a.len + b.len] = '\0';
+    return (Str){text, a.len + b.len};
+}
+
+Str str_copy(Arena *arena, Str s)
+{
+    return str_concat(arena, s, STR(""));
+}
+
+const char *str_to_c(Arena *arena, Str s)
+{
+    return str_copy(arena, s).ptr;
+}
+
+Str str_vformat(Arena *arena, const char *format, va_list arguments)
+{
+    Buf text = {.arena = arena};
+    buf_vprintf(&text, format, arguments);
+    return buf_finish(&text);
+}
+
+Str str_format(Arena *arena, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    Str text = str_vformat(arena, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+Str str_join(Arena *arena, const Str *parts, size_t count, Str separator)
+{
+    Buf text = {.arena = arena};
+    for (size_t i = 0; i < count; i++) {
+        if (i)
+            buf_add(&text, separator);
+        buf_add(&text, parts[i]);
+    }
+    return buf_finish(&text);
+}
+
+Str str_replace_all(Arena *arena, Str s, Str old, Str replacement)
+{
+    assert(old.len > 0);
+    Buf text = {.arena = arena};
+    for (size_t at; (at = str_index(s, old)) != STR_NOT_FOUND; s = str_skip(s, at + old.len)) {
+        buf_add(&text, str_slice(s, 0, at));
+        buf_add(&text, replacement);
+    }
+    buf_add(&text, s);
+    return buf_finish(&text);
+}
+
+static Str map_bytes(Arena *arena, Str s, char (*change)(char))
+{
+    char *text = arena_bytes(arena, s.len + 1);
+    for (size_t i = 0; i < s.len; i++)
+        text[i] = change(s.ptr[i]);
+    text[s.len] = '\0';
+    return (Str){text, s.len};
+}
+
+Str str_to_lower(Arena *arena, Str s)
+{
+    return map_bytes(arena, s, ascii_to_lower);
+}
+
+Str str_to_upper(Arena *arena, Str s)
+{
+    return map_bytes(arena, s, ascii_to_upper);
+}
+
+StrList str_split(Arena *arena, Str s, Str separator)
+{
+    assert(separator.len > 0);
+    StrList pieces = {0};
+    for (size_t at; (at = str_index(s, separator)) != STR_NOT_FOUND; s = str_skip(s, at + separator.len))
+        VEC_PUSH(arena, &pieces, str_slice(s, 0, at));
+    VEC_PUSH(arena, &pieces, s);
+    return pieces;
+}
+
+StrList str_fields(Arena *arena, Str s)
+{
+    StrList fields = {0};
+    for (size_t start = 0, end = 0; start < s.len; start = ++end) {
+        while (end < s.len && !ascii_is_space(s.ptr[end]))
+            end++;
+        if (end > start)
+            VEC_PUSH(arena, &fields, str_slice(s, start, end));
+    }
+    return fields;
+}
+
+static int compare_at(const void *a, const void *b)
+{
+    return str_compare(*(const Str *)a, *(const Str *)b);
+}
+
+void str_sort(Str *items, size_t count)
+{
+    if (count > 1)
+        qsort(items, count, sizeof *items, compare_at);
+}
+
+bool str_list_contains(const StrList *list, Str s)
+{
+    FOR_EACH (item, list)
+        if (str_eq(*item, s))
+            return true;
+    return false;
+}

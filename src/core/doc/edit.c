@@ -1,0 +1,79 @@
+#include "core/doc/edit.h"
+
+static Node *shell_like(Arena *arena, const Node *parent, NodeKind kind)
+{
+    Node *shell = arena_bytes(arena, sizeof *shell);
+    *shell = node_is(parent, kind) ? *parent : (Node){.kind = kind, .flags = NODE_SYNTHETIC};
+    return node_place(shell, parent);
+}
+
+const Node *node_with_members(Arena *arena, const Node *map, const Member *members, size_t count)
+{
+    Node *copy = shell_like(arena, map, NODE_MAP);
+    node_set_members(arena, copy, members, count);
+    return copy;
+}
+
+const Node *node_with_items(Arena *arena, const Node *list, const Node *const *items, size_t count)
+{
+    Node *copy = shell_like(arena, list, NODE_LIST);
+    copy->items = items;
+    copy->len = (uint32_t)count;
+    return copy;
+}
+
+const Node *node_with(Arena *arena, const Node *map, Str key, const Node *value)
+{
+    const Member *old = node_member(map, key);
+    if (value == (old ? old->value : NULL))
+        return map;
+    Member *members = arena_bytes(arena, (node_member_count(map) + 1) * sizeof *members), *end = members;
+    FOR_MEMBERS (member, map)
+        if (member != old || value)
+            *end++ = (Member){member->key, member == old ? value : member->value};
+    if (!old)
+        *end++ = (Member){node_place(node_new_string(arena, key), map), value};
+    return node_with_members(arena, map, members, (size_t)(end - members));
+}
+
+const Node *node_without(Arena *arena, const Node *map, Str key)
+{
+    return node_with(arena, map, key, NULL);
+}
+
+static const Node *with_at(Arena *arena, const Node *map, Str path, const Node *value)
+{
+    Str key, rest;
+    if (str_cut(path, '.', &key, &rest))
+        value = with_at(arena, node_get(map, key), rest, value);
+    return node_with(arena, map, key, value);
+}
+
+const Node *node_with_at(Arena *arena, const Node *root, const char *path, const Node *value)
+{
+    return with_at(arena, root, str_from(path), value);
+}
+
+const Node *node_with_item(Arena *arena, const Node *list, size_t index, const Node *item)
+{
+    if (item == node_item(list, index))
+        return list;
+    const Node **items = arena_bytes(arena, (node_item_count(list) + 1) * sizeof *items), **end = items;
+    FOR_ITEMS (old, list)
+        if (old_index != index || item)
+            *end++ = old_index == index ? item : old;
+    if (index >= node_item_count(list))
+        *end++ = item;
+    return node_with_items(arena, list, items, (size_t)(end - items));
+}
+
+void members_add(Arena *arena, MemberList *members, Str key, const Node *value)
+{
+    if (value)
+        VEC_PUSH(arena, members, (Member){node_new_string(arena, key), value});
+}
+
+void members_add_string(Arena *arena, MemberList *members, Str key, Str value)
+{
+    members_add(arena, members, key, node_new_string(arena, value));
+}

@@ -1,0 +1,217 @@
+// The document tree: JSON's values, each with the place where it was written.
+//
+// A tree is immutable once built, since aliases, threads and targets share its nodes. To change one, build a new
+// parent around the new child (edit.h); what is untouched stays shared and keeps its positions. Scalars point into the
+// source text where they can, so the Source must outlive the tree.
+//
+// The readers below accept NULL and nodes of the wrong kind, and then give the zero value, so that lookups chain:
+// node_string(node_get(node_get(object, STR("metadata")), STR("name"))).
+#pragma once
+
+#include "core/base/str.h"
+#include "core/doc/source.h"
+
+// As deep as the API server reads. Code that walks a tree may recurse this far (see core/base/thread.h).
+enum { NODE_DEPTH_LIMIT = 10000 };
+
+typedef enum { NODE_NULL, NODE_BOOL, NODE_INT, NODE_FLOAT, NODE_STRING, NODE_LIST, NODE_MAP } NodeKind;
+
+// How it was written. A list or map is STYLE_PLAIN (block) or STYLE_FLOW.
+typedef enum {
+    STYLE_PLAIN,
+    STYLE_SINGLE_QUOTED,
+    STYLE_DOUBLE_QUOTED,
+    STYLE_LITERAL,
+    STYLE_FOLDED,
+    STYLE_FLOW
+} NodeStyle;
+
+// The explicit YAML tag, if there was one. TAG_OTHER is `!` or any tag that is not listed.
+typedef enum {
+    TAG_NONE,
+    TAG_STR,
+    TAG_INT,
+    TAG_FLOAT,
+    TAG_BOOL,
+    TAG_NULL,
+    TAG_BINARY,
+    TAG_TIMESTAMP,
+    TAG_MERGE,
+    TAG_OTHER,
+} NodeTag;
+
+typedef enum {
+    NODE_UNSIGNED = 1 << 0,     // a NODE_FLOAT that was written as an integer above int64, within uint64
+    NODE_SYNTHETIC = 1 << 1,    // made by code (a default, say); it may borrow a position from its parent
+    NODE_WHOLE_FLOAT = 1 << 2,  // a NODE_INT that was written as a float, such as 3.0
+} NodeFlag;
+
+typedef struct Node Node;
+
+// A key is a scalar, and node_text gives it as a string. Keys within a map are distinct, and in written order.
+typedef struct {
+    const Node *key, *value;
+} Member;
+
+struct Node {
+    uint8_t kind, style, tag, flags;
+    uint32_t len;  // bytes of `text`, or the number of `items` or `members`
+    union {
+        const char *text;  // every scalar: a string's value, or the others as they were written ("007", "yes", "~")
+        const Node *const *items;
+        const Member *members;
+    };
+    union {
+        bool boolean;
+        int64_t integer;
+        double number;
+        const struct NodeIndex *index;  // a large map's keys, hashed
+    };
+    uint32_t line, column;
+    const Source *source;
+};
+
+typedef VEC(const Node *) NodeList;
+typedef VEC(Member) MemberList;
+
+static inline bool node_is(const Node *node, NodeKind kind)
+{
+    return node && node->kind == kind;
+}
+
+// Absent or null.
+static inline bool node_is_null(const Node *node)
+{
+    return !node || node->kind == NODE_NULL;
+}
+
+static inline bool node_is_scalar(const Node *node)
+{
+    return node && node->kind < NODE_LIST;
+}
+
+static inline bool node_is_number(const Node *node)
+{
+    return node_is(node, NODE_INT) || node_is(node, NODE_FLOAT);
+}
+
+// Any scalar's text.
+static inline Str node_text(const Node *node)
+{
+    return node_is_scalar(node) ? (Str){node->text, node->len} : STR("");
+}
+
+static inline Str node_string(const Node *node)
+{
+    return node_is(node, NODE_STRING) ? (Str){node->text, node->len} : STR("");
+}
+
+static inline bool node_bool(const Node *node)
+{
+    return node_is(node, NODE_BOOL) && node->boolean;
+}
+
+static inline int64_t node_int(const Node *node)
+{
+    return node_is(node, NODE_INT) ? node->integer : 0;
+}
+
+// An integer or a float.
+static inline double node_number(const Node *node)
+{
+    return node_is(node, NODE_FLOAT) ? node->number : (double)node_int(node);
+}
+
+static inline size_t node_item_count(const Node *node)
+{
+    return node_is(node, NODE_LIST) ? node->len : 0;
+}
+
+static inline size_t node_member_count(const Node *node)
+{
+    return node_is(node, NODE_MAP) ? node->len : 0;
+}
+
+static inline const Node *node_item(const Node *list, size_t index)
+{
+    return index < node_item_count(list) ? list->items[index] : NULL;
+}
+
+static inline const Member *node_member_at(const Node *map, size_t index)
+{
+    return index < node_member_count(map) ? &map->members[index] : NULL;
+}
+
+static inline Str member_name(const Member *member)
+{
+    return (Str){member->key->text, member->key->len};
+}
+
+static inline Position node_position(const Node *node)
+{
+    return node ? (Position){node->source, node->line, node->column} : (Position){0};
+}
+
+// These declare `item` (a Node pointer, with its index as `item_index`) or `member` (a Member pointer), under the name
+// that is given. They visit nothing if the node is NULL or of another kind.
+#define FOR_ITEMS(item, list) \
+    for (size_t item##_index = 0, item##_once = 1; item##_once;) \
+        for (const Node *item##_list = (list), *item; item##_once = 0, (item = node_item(item##_list, item##_index)); \
+             item##_index++)
+
+#define FOR_MEMBERS(member, map) \
+    for (const Node *member##_map = (map); member##_map; member##_map = NULL) \
+        for (const Member *member = node_member_at(member##_map, 0); \
+             member && member < member##_map->members + member##_map->len; member++)
+
+const Member *node_member_by_index(const Node *map, Str key);
+
+static inline const Member *node_member(const Node *map, Str key)
+{
+    if (!node_is(map, NODE_MAP))
+        return NULL;
+    if (UNLIKELY(map->index))
+        return node_member_by_index(map, key);
+    for (uint32_t i = 0; i < map->len; i++)
+        if (str_eq(key, member_name(&map->members[i])))
+            return &map->members[i];
+    return NULL;
+}
+
+static inline const Node *node_get(const Node *map, Str key)
+{
+    const Member *member = node_member(map, key);
+    return member ? member->value : NULL;
+}
+
+// Follows keys that are separated by dots: node_at(object, "metadata.name").
+const Node *node_at(const Node *root, const char *path);
+Str node_string_at(const Node *root, const char *path);
+
+// "null", "boolean", "integer", "number", "string", "array" or "object", as JSON Schema has them.
+const char *node_kind_name(NodeKind kind);
+
+// By value: key order and positions play no part, and 1 equals 1.0. NULL equals only NULL.
+bool node_equal(const Node *a, const Node *b);
+uint64_t node_hash(const Node *node);  // equal nodes have equal hashes
+
+// New nodes, without a position. Text is borrowed; items and members are copied, and the keys must be distinct.
+Node *node_new_null(Arena *arena);
+Node *node_new_bool(Arena *arena, bool value);
+Node *node_new_int(Arena *arena, int64_t value);
+Node *node_new_float(Arena *arena, double value);
+Node *node_new_string(Arena *arena, Str value);
+Node *node_new_list(Arena *arena, const Node *const *items, size_t count);
+Node *node_new_map(Arena *arena, const Member *members, size_t count);
+
+// Gives a new node the position of another, which may be NULL, and returns it.
+Node *node_place(Node *node, const Node *like);
+
+// Makes a map node stand for `members`, which it borrows. For code that fills an array in the arena itself.
+void node_set_members(Arena *arena, Node *map, const Member *members, size_t count);
+
+// A copy that shares nothing with the original but its Source, or not even that without `keep_positions`.
+const Node *node_copy(Arena *arena, const Node *node, bool keep_positions);
+
+// A map's members in the order of their keys' bytes, as Go writes maps.
+const Member *node_sorted_members(Arena *arena, const Node *map);

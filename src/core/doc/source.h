@@ -1,0 +1,41 @@
+// Where a document's text came from, so that a finding can name the line that a person wrote.
+#pragma once
+
+#include "core/base/str.h"
+
+typedef struct Source Source;
+
+// Lines and columns count from 1, and columns count characters. Line 0 means that the place is not known.
+typedef struct {
+    const Source *source;
+    uint32_t line, column;
+} Position;
+
+// A file, or a stretch of one that starts at the beginning of a line. It outlives the nodes that were read from it.
+struct Source {
+    Str name;
+    Str text;               // UTF-8
+    uint32_t lines_before;  // lines of the file that come before `text`
+
+    // Set for text that was generated, such as a rendered template: says which place wrote a place in this text.
+    Position (*origin)(const Source *source, uint32_t line, uint32_t column);
+    const void *origin_data;
+};
+
+const Source *source_new(Arena *arena, Str name, Str text);
+
+// Follows origins back to what a person wrote.
+Position position_origin(Position position);
+
+// Remembers the last line that was found, so that asking in ascending order reads the text only once.
+typedef struct {
+    const Source *source;
+    uint32_t line;
+    size_t offset;
+} LineCursor;
+
+// A line's text without its line break. False if the source does not hold that line.
+bool source_line(const Source *source, uint32_t line, LineCursor *cursor, Str *text);
+
+// The place of a byte of the source's text.
+Position source_position_at(const Source *source, size_t offset);
