@@ -38,6 +38,13 @@ static inline bool rune_is_valid(Rune rune)
     return rune >= 0 && rune <= RUNE_MAX && (rune < 0xD800 || rune > 0xDFFF);
 }
 
+// The character that a pair of UTF-16 surrogates stands for, or U+FFFD if they are no pair.
+static inline Rune utf16_combine(Rune high, Rune low)
+{
+    bool is_pair = (high & ~0x3FF) == 0xD800 && (low & ~0x3FF) == 0xDC00;
+    return is_pair ? 0x10000 + ((high & 0x3FF) << 10 | (low & 0x3FF)) : RUNE_REPLACEMENT;
+}
+
 size_t utf8_decode_last(Str text, Rune *rune);
 
 // An invalid rune is written as U+FFFD.

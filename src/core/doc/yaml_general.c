@@ -1,0 +1,281 @@
+#include "core/doc/yaml_general.h"
+
+#include <yaml.h>
+
+#include "core/base/map.h"
+#include "core/doc/builder.h"
+#include "core/doc/yaml_masking.h"
+
+typedef struct YamlGeneral {
+    yaml_parser_t parser;
+    yaml_event_t event;  // the current one
+    Source input;        // what libyaml reads: the rest of the text, masked
+    Masking masking;
+    bool failed;
+} YamlGeneral;
+
+// What an anchor stands for, and how much an alias of it adds to the document.
+typedef struct {
+    const Node *node;  // NULL while it is being read
+    size_t node_count, size;
+    uint32_t height;
+} Anchor;
+
+typedef struct {
+    YamlGeneral *general;
+    uint32_t lines_before;  // the reader's source's
+    Builder builder;
+    Map anchors;
+    size_t aliased_count;
+    uint32_t deepest;  // the greatest depth reached within the node that is being read
+    bool in_flow;
+} Composer;
+
+static void release(void *data)
+{
+    YamlGeneral *general = data;
+    yaml_event_delete(&general->event);
+    yaml_parser_delete(&general->parser);
+}
+
+static YamlGeneral *general_new(YamlReader *reader)
+{
+    YamlGeneral *general = ARENA_NEW(reader->arena, YamlGeneral, 1);
+    if (!yaml_parser_initialize(&general->parser))
+        out_of_memory();
+    arena_on_release(reader->arena, release, general);
+    Str text = masking_apply(reader->arena, reader->rest, &general->masking);
+    general->input = (Source){.text = text, .lines_before = reader->line - 1};
+    yaml_parser_set_encoding(&general->parser, YAML_UTF8_ENCODING);
+    yaml_parser_set_input_string(&general->parser, (const unsigned char *)str_data(text), text.len);
+    return general;
+}
+
+static Position position_of(const Composer *composer, yaml_mark_t mark)
+{
+    return (Position){NULL, composer->general->input.lines_before + (uint32_t)mark.line + 1, (uint32_t)mark.column + 1};
+}
+
+// go-yaml prints a scanner's line from 1 and a parser's from 0, and nothing for the first line.
+static bool fail_at(Composer *composer, Position at, Position reported, bool from_scanner, const char *problem)
+{
+    uint32_t line = reported.line - 1 - composer->lines_before;
+    if (line == 0)
+        return error_at(composer->builder.err, at.line, at.column, "yaml: %s", problem);
+    return error_at(composer->builder.err, at.line, at.column, "yaml: line %u: %s", line + from_scanner, problem);
+}
+
+static bool report_libyaml_error(Composer *composer)
+{
+    const yaml_parser_t *parser = &composer->general->parser;
+    if (parser->error == YAML_MEMORY_ERROR)
+        out_of_memory();
+    if (parser->error == YAML_READER_ERROR) {
+        Position at = source_position_at(&composer->general->input, parser->problem_offset);
+        return error_at(composer->builder.err, at.line, at.column, "yaml: %s", parser->problem);
+    }
+    // These are noticed only further on; what a person must mend is where the unfinished thing starts.
+    Str problem = str_from(parser->problem);
+    bool is_unfinished = str_is(problem, "could not find expected ':'") ||
+                         str_has_prefix(problem, STR("found unexpected end")) ||
+                         str_has_prefix(problem, STR("found unexpected document")) ||
+                         (parser->context && parser->problem_mark.column == 0 && str_contains(problem, STR("','")));
+    Position noticed = position_of(composer, parser->problem_mark);
+    Position at = is_unfinished ? position_of(composer, parser->context_mark) : noticed;
+    return fail_at(composer, at, noticed, parser->error == YAML_SCANNER_ERROR, parser->problem);
+}
+
+static bool advance(Composer *composer)
+{
+    YamlGeneral *general = composer->general;
+    yaml_event_delete(&general->event);
+    return yaml_parser_parse(&general->parser, &general->event) || report_libyaml_error(composer);
+}
+
+static NodeTag tag_of(const yaml_char_t *uri)
+{
+    if (!uri)
+        return TAG_NONE;
+    Str prefix = STR("tag:yaml.org,2002:"), name = str_from((const char *)uri);
+    for (NodeTag tag = TAG_STR; tag < TAG_OTHER && str_has_prefix(name, prefix); tag++)
+        if (str_is(str_skip(name, prefix.len), node_tag_name(tag)))
+            return tag;
+    return TAG_OTHER;
+}
+
+// Where libyaml is more lenient than go-yaml. See yaml_masking.h for the other direction.
+static bool check_as_go_would(Composer *composer, Str text, NodeStyle style, Position at)
+{
+    if (style == STYLE_DOUBLE_QUOTED && masking_hides_slash_escape(&composer->general->masking, text))
+        return fail_at(composer, at, at, true, "found unknown escape character");
+    if (style == STYLE_PLAIN && composer->in_flow && str_contains_byte(text, '?')) {
+        bool in_list = composer->builder.open->node->kind == NODE_LIST;
+        return fail_at(composer, at, at, false,
+                       in_list ? "did not find expected ',' or ']'" : "did not find expected ',' or '}'");
+    }
+    return true;
+}
+
+static const Node *compose_scalar(Composer *composer, Position at)
+{
+    static const NodeStyle styles[] = {
+        [YAML_PLAIN_SCALAR_STYLE] = STYLE_PLAIN,
+        [YAML_SINGLE_QUOTED_SCALAR_STYLE] = STYLE_SINGLE_QUOTED,
+        [YAML_DOUBLE_QUOTED_SCALAR_STYLE] = STYLE_DOUBLE_QUOTED,
+        [YAML_LITERAL_SCALAR_STYLE] = STYLE_LITERAL,
+        [YAML_FOLDED_SCALAR_STYLE] = STYLE_FOLDED,
+    };
+    Builder *builder = &composer->builder;
+    const yaml_event_t *event = &composer->general->event;
+    NodeStyle style = styles[event->data.scalar.style];
+    Str text = {(const char *)event->data.scalar.value, event->data.scalar.length};
+    if (!check_as_go_would(composer, text, style, at))
+        return NULL;
+    text = masking_undo_copy(builder->arena, &composer->general->masking, text, style == STYLE_DOUBLE_QUOTED);
+    NodeTag tag = tag_of(event->data.scalar.tag);
+    if (tag == TAG_NONE)
+        return builder_scalar(builder, text, style, at.line, at.column);
+
+    Node *node = builder_scalar(builder, text, STYLE_DOUBLE_QUOTED, at.line, at.column);  // so that it stays a string
+    node->style = style;
+    node->tag = tag;
+    Error err;
+    if (scalar_resolve_tagged(builder->arena, node, builder->dialect != DIALECT_YAML_V3, &err))
+        return node;
+    builder_fail(builder, node, "%s", err.message);
+    return NULL;
+}
+
+// go-yaml's guard: the share of aliased nodes may be 99% in a small document, and 10% in a huge one.
+static bool aliasing_is_excessive(size_t aliased, size_t total)
+{
+    const double small = 400000, huge = 4000000;
+    double progress = (MIN(MAX((double)total, small), huge) - small) / (huge - small);
+    return aliased > 100 && total > 1000 && (double)aliased / (double)total > 0.99 - 0.89 * progress;
+}
+
+static const Node *compose_alias(Composer *composer, Position at)
+{
+    Builder *builder = &composer->builder;
+    const char *name = (const char *)composer->general->event.data.alias.anchor;
+    const Anchor *anchor = map_get(&composer->anchors, str_from(name));
+    const Node place = {.line = at.line, .column = at.column};
+    if (!anchor || !anchor->node) {
+        builder_fail(builder, &place,
+                     anchor ? "yaml: anchor '%s' value contains itself" : "yaml: unknown anchor '%s' referenced", name);
+        return NULL;
+    }
+    composer->aliased_count += anchor->node_count;
+    builder->node_count += anchor->node_count + 1;
+    builder->document->expanded_size += anchor->size;
+    composer->deepest = MAX(composer->deepest, builder->depth + anchor->height);
+    if (aliasing_is_excessive(composer->aliased_count, builder->node_count))
+        builder_fail(builder, &place, "yaml: document contains excessive aliasing");
+    else if (composer->deepest > NODE_DEPTH_LIMIT)
+        builder_fail(builder, &place, "exceeded max depth of %d", NODE_DEPTH_LIMIT);
+    else if (builder_within_limits(builder, &place))
+        return anchor->node;
+    return NULL;
+}
+
+static const Node *compose(Composer *composer);
+
+static const Node *compose_collection(Composer *composer, NodeKind kind, bool is_flow, Position at)
+{
+    Builder *builder = &composer->builder;
+    const yaml_event_t *event = &composer->general->event;
+    Collection collection;
+    if (!builder_open(builder, &collection,
+                      builder_node(builder, kind, is_flow ? STYLE_FLOW : STYLE_PLAIN, at.line, at.column)))
+        return NULL;
+    composer->deepest = MAX(composer->deepest, builder->depth);
+    for (bool is_key = kind == NODE_MAP; advance(composer); is_key = kind == NODE_MAP && !is_key) {
+        if (event->type == YAML_MAPPING_END_EVENT || event->type == YAML_SEQUENCE_END_EVENT)
+            return builder_close(builder);
+        composer->in_flow = is_flow;
+        const Node *child = compose(composer);
+        if (!(is_key ? builder_push_key(builder, child) : builder_push_value(builder, child)))
+            break;
+    }
+    return NULL;
+}
+
+static const Node *compose_content(Composer *composer)
+{
+    const yaml_event_t *event = &composer->general->event;
+    Position at = position_of(composer, event->start_mark);
+    switch (event->type) {
+    case YAML_ALIAS_EVENT:
+        return compose_alias(composer, at);
+    case YAML_SCALAR_EVENT:
+        return compose_scalar(composer, at);
+    case YAML_SEQUENCE_START_EVENT:
+        return compose_collection(composer, NODE_LIST, event->data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE,
+                                  at);
+    default:
+        return compose_collection(composer, NODE_MAP, event->data.mapping_start.style == YAML_FLOW_MAPPING_STYLE, at);
+    }
+}
+
+static Str anchor_name(const yaml_event_t *event)
+{
+    return str_from((const char *)(event->type == YAML_SCALAR_EVENT           ? event->data.scalar.anchor
+                                   : event->type == YAML_SEQUENCE_START_EVENT ? event->data.sequence_start.anchor
+                                   : event->type == YAML_MAPPING_START_EVENT  ? event->data.mapping_start.anchor
+                                                                              : NULL));
+}
+
+// The node that the current event starts.
+static const Node *compose(Composer *composer)
+{
+    Str name = anchor_name(&composer->general->event);
+    if (name.len == 0)
+        return compose_content(composer);
+
+    Builder *builder = &composer->builder;
+    Anchor *anchor = ARENA_NEW(builder->arena, Anchor, 1);
+    map_put(builder->arena, &composer->anchors, str_copy(builder->arena, name), anchor);
+    size_t count_before = builder->node_count, size_before = builder->document->expanded_size;
+    uint32_t deepest_before = composer->deepest;
+    composer->deepest = builder->depth;
+    anchor->node = compose_content(composer);
+    anchor->node_count = builder->node_count - count_before;
+    anchor->size = builder->document->expanded_size - size_before;
+    anchor->height = composer->deepest - builder->depth;
+    composer->deepest = MAX(composer->deepest, deepest_before);
+    return anchor->node;
+}
+
+static ReadStatus compose_document(Composer *composer)
+{
+    const yaml_event_t *event = &composer->general->event;
+    do {
+        if (!advance(composer))
+            return READ_FAILED;
+    } while (event->type == YAML_STREAM_START_EVENT);
+    if (event->type != YAML_DOCUMENT_START_EVENT)
+        return READ_END;
+    const yaml_version_directive_t *version = event->data.document_start.version_directive;
+    if (version && version->minor != 1) {
+        Position at = position_of(composer, event->start_mark);
+        fail_at(composer, at, at, false, "found incompatible YAML document");
+        return READ_FAILED;
+    }
+    bool composed = advance(composer) && builder_finish(&composer->builder, compose(composer)) && advance(composer);
+    return composed ? READ_DOCUMENT : READ_FAILED;
+}
+
+ReadStatus yaml_general_next(YamlReader *reader, Document *document, Error *err)
+{
+    if (!reader->general)
+        reader->general = general_new(reader);
+    if (reader->general->failed)
+        return READ_END;
+    Composer composer = {.general = reader->general, .lines_before = reader->source->lines_before};
+    builder_start(&composer.builder, reader->arena, reader->source, reader->dialect, document, err);
+    ReadStatus status = compose_document(&composer);
+    reader->general->failed = status == READ_FAILED;
+    if (status == READ_DOCUMENT)
+        reader->line = position_of(&composer, reader->general->event.start_mark).line;
+    return status;
+}
