@@ -114,6 +114,15 @@ bool str_cut(Str s, char separator, Str *before, Str *after)
     return found;
 }
 
+bool str_cut_last(Str s, char separator, Str *before, Str *after)
+{
+    size_t at = str_last_index_byte(s, separator);
+    bool found = at != STR_NOT_FOUND;
+    *before = str_slice(s, 0, found ? at : s.len);
+    *after = str_skip(s, found ? at + 1 : s.len);
+    return found;
+}
+
 bool str_next(Str *rest, char separator, Str *piece)
 {
     if (rest->len == 0)

@@ -104,6 +104,7 @@ size_t str_count_byte(Str s, char c);
 
 // Splits at the first separator. Without one it returns false, with all of s in `before`.
 bool str_cut(Str s, char separator, Str *before, Str *after);
+bool str_cut_last(Str s, char separator, Str *before, Str *after);  // the same at the last
 
 // Takes the next piece off `rest`: for (Str line; str_next(&rest, '\n', &line);). A final separator ends the last
 // piece and starts no other, so the empty string has no pieces.

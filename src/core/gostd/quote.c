@@ -2,19 +2,15 @@
 #include "core/gostd/strconv.h"
 
 #include "core/base/ascii.h"
+#include "core/gostd/unicode.h"
 
 static const char control_letters[] = "abtnvfr";  // for the bytes from 7 on
-
-static bool is_printable(Rune rune)
-{
-    return (rune >= ' ' && rune < 0x7F) || (rune > 0xA0 && rune != 0xAD && rune != 0xFEFF);
-}
 
 static void add_escaped(Buf *out, Rune rune, char quote, bool ascii_only)
 {
     if (rune == quote || rune == '\\')
         buf_printf(out, "\\%c", rune);
-    else if (is_printable(rune) && (rune < 0x80 || !ascii_only))
+    else if (unicode_is_print(rune) && (rune < 0x80 || !ascii_only))
         buf_add_rune(out, rune);
     else if (rune >= '\a' && rune <= '\r')
         buf_printf(out, "\\%c", control_letters[rune - '\a']);
