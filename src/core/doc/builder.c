@@ -11,7 +11,6 @@ void builder_start(Builder *builder, Arena *arena, const Source *source, Dialect
     builder->arena = arena;
     builder->source = source;
     builder->dialect = dialect;
-    builder->merges = true;
     builder->document = document;
     builder->err = err;
     builder->stack = (NodeList){builder->first_stack, 0, COUNT_OF(builder->first_stack)};
@@ -152,7 +151,7 @@ static bool add_merged(Assembly *assembly, const Node *merge_key, const Node *ma
 
 static bool is_merge_key(const Builder *builder, const Node *key)
 {
-    return builder->merges && str_is(node_text(key), "<<") &&
+    return !builder->document->is_json && str_is(node_text(key), "<<") &&
            (key->tag == TAG_MERGE || (key->tag == TAG_NONE && key->style == STYLE_PLAIN));
 }
 

@@ -21,7 +21,6 @@ typedef struct {
     Arena *arena;
     const Source *source;
     Dialect dialect;
-    bool merges;  // whether `<<` is special
     Document *document;
     Error *err;
 

@@ -31,6 +31,7 @@ typedef struct {
     // Of duplicate keys the last value wins, in the first one's place. Whether they are an error is the caller's call.
     VEC(DuplicateKey) duplicates;
     size_t expanded_size;  // the bytes of all scalars, and one for each node
+    bool is_json;
 } Document;
 
 typedef enum { READ_DOCUMENT, READ_END, READ_FAILED } ReadStatus;

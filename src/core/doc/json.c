@@ -244,7 +244,7 @@ static void parser_start(Parser *parser, Arena *arena, const JsonReader *reader,
     parser->line = reader->source->lines_before + reader->lines + 1;
     parser->column_offset = (ptrdiff_t)(rest.len + reader->characters + 1);
     builder_start(&parser->builder, arena, reader->source, reader->dialect, document, err);
-    parser->builder.merges = false;
+    document->is_json = true;
 }
 
 ReadStatus json_reader_next(Arena *arena, JsonReader *reader, Document *document, Error *err)

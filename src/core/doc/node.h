@@ -44,6 +44,7 @@ typedef enum {
     NODE_UNSIGNED = 1 << 0,     // a NODE_FLOAT that was written as an integer above int64, within uint64
     NODE_SYNTHETIC = 1 << 1,    // made by code (a default, say); it may borrow a position from its parent
     NODE_WHOLE_FLOAT = 1 << 2,  // a NODE_INT that was written as a float, such as 3.0
+    NODE_UNKNOWN = 1 << 3,      // stands for a value that is not known here: an encrypted one, or a variable
 } NodeFlag;
 
 typedef struct Node Node;
