@@ -4,9 +4,6 @@
 #include "core/doc/json_write.h"
 #include "core/gostd/strconv.h"
 
-// A deep object with many faults would otherwise need memory for depth times count.
-#define TEXT_LIMIT MIB(16)
-
 const CauseInfo *cause_info(CauseKind kind)
 {
     static const CauseInfo rows[CAUSE_KIND_COUNT] = {
@@ -51,8 +48,16 @@ static bool is_kept(Findings *findings, const Field *field)
 {
     if (findings->has_unknown_values && field && holds_unknown(field->node))
         return false;
-    findings->omitted += findings->bytes > TEXT_LIMIT;
-    return findings->bytes <= TEXT_LIMIT;
+    findings->omitted += findings_are_full(findings);
+    return !findings_are_full(findings);
+}
+
+void findings_close(Findings *findings)
+{
+    if (findings->omitted)
+        VEC_PUSH(
+            findings->arena, &findings->notes,
+            (Remark){str_format(findings->arena, "%zu more findings in this object are not shown", findings->omitted)});
 }
 
 static Cause *keep(Findings *findings, CauseKind kind, const Field *field, Str message)

@@ -70,7 +70,7 @@ typedef struct {
     RemarkList notes;
 
     bool has_unknown_values;  // The object has a NODE_UNKNOWN, and nothing is said of a field that holds one.
-    size_t bytes;             // of text so far; past a limit, findings are only counted
+    size_t bytes;             // of text so far
     size_t omitted;
     Cause discarded;
 } Findings;
@@ -79,6 +79,16 @@ static inline bool findings_since(const Findings *findings, int release)
 {
     return findings->release == 0 || findings->release >= release;
 }
+
+// Past this much text, findings are only counted: a deep object with many faults would need memory for depth times
+// count.
+static inline bool findings_are_full(const Findings *findings)
+{
+    return findings->bytes > MIB(16);
+}
+
+// Adds a note of how many findings were only counted, if any were.
+void findings_close(Findings *findings);
 
 // Each of these returns the cause, good until the next is added, so that a hint or another position can be put on it.
 // `field` may be NULL. `detail` is a printf format, and may be NULL.

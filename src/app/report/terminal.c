@@ -31,6 +31,8 @@ void terminal_add_text(Buf *out, Str text)
             buf_add_byte(out, ' ');
         else if (rune == '\n')
             buf_add_c(out, "\\n");
+        else if (rune == '#' && str_has_prefix(text, STR("#[")))  // GitHub's runner obeys ##[ anywhere in a line.
+            buf_add_c(out, "\\x23");
         else if (rune < ' ' || (rune >= 0x7F && rune < 0xA0))
             buf_printf(out, "\\x%02x", (unsigned)rune);
         else if (changes_direction_or_line(rune))

@@ -26,10 +26,13 @@ FileType file_type(const char *path)
     return type_at(AT_FDCWD, path, 0);
 }
 
-bool file_read_some(int descriptor, const char *name, size_t count, Buf *out, Error *err)
+// From `offset`, or from where the descriptor stands if that is negative.
+static bool read_bytes(int descriptor, const char *name, off_t offset, size_t count, Buf *out, Error *err)
 {
-    while (count > 0) {
-        ssize_t got = read(descriptor, buf_reserve(out, count), count);
+    for (size_t start = out->len; count > 0;) {
+        char *end = buf_reserve(out, count);
+        ssize_t got = offset < 0 ? read(descriptor, end, count)
+                                 : pread(descriptor, end, count, offset + (off_t)(out->len - start));
         if (got == 0)
             break;
         if (got < 0 && errno == EINTR)
@@ -40,6 +43,16 @@ bool file_read_some(int descriptor, const char *name, size_t count, Buf *out, Er
         count -= (size_t)got;
     }
     return true;
+}
+
+bool file_read_some(int descriptor, const char *name, size_t count, Buf *out, Error *err)
+{
+    return read_bytes(descriptor, name, -1, count, out, err);
+}
+
+bool file_read_at(int descriptor, const char *name, size_t offset, size_t count, Buf *out, Error *err)
+{
+    return read_bytes(descriptor, name, (off_t)offset, count, out, err);
 }
 
 static bool read_to_end(Arena *arena, int descriptor, const char *name, Str *contents, Error *err)

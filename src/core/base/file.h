@@ -17,6 +17,7 @@ MUST_USE bool file_read_or_stdin(Arena *arena, const char *path, Str *contents, 
 
 // Appends up to `count` bytes, and fewer only at the end of the input. `name` is for the message.
 MUST_USE bool file_read_some(int descriptor, const char *name, size_t count, Buf *out, Error *err);
+MUST_USE bool file_read_at(int descriptor, const char *name, size_t offset, size_t count, Buf *out, Error *err);
 MUST_USE bool file_write_all(int descriptor, const char *name, Str bytes, Error *err);
 
 // Replaces the file in one step, so that a failure or a crash leaves what was there. `mode` is subject to the umask.

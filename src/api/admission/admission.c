@@ -1,0 +1,181 @@
+#include "api/admission/admission.h"
+
+#include "api/admission/custom.h"
+#include "api/admission/sops.h"
+#include "api/builtin/builtin.h"
+#include "api/catalog/lifecycle.h"
+#include "core/doc/json_write.h"
+#include "core/gostd/strconv.h"
+
+static bool check_type_field(Findings *findings, const Field *root, const char *name)
+{
+    const Field *field = FIELD(root, name);
+    if (node_string(field->node).len)
+        return true;
+    bool is_set = !node_is_null(field->node) && field->node->kind != NODE_STRING;
+    cause_add(findings, CAUSE_NOT_AN_OBJECT, field,
+              str_format(findings->arena, "%s %s", name, is_set ? "isn't string type" : "not set"));
+    return false;
+}
+
+// kubectl's checks, before it asks the server anything.
+static bool identify(Findings *findings, const Field *root, Gvk *gvk)
+{
+    if (root->node->kind != NODE_MAP) {
+        Cause *cause = cause_add(findings, CAUSE_NOT_AN_OBJECT, root, STR("invalid object to validate"));
+        cause->hint = STR("a document must be a mapping with apiVersion and kind");
+        return false;
+    }
+    bool has_api_version = check_type_field(findings, root, "apiVersion");
+    if (!check_type_field(findings, root, "kind") || !has_api_version) {
+        if (findings->causes.len == 2)
+            VEC_LAST(&findings->causes).hint = STR("if this file is not a manifest, leave it out with --exclude");
+        return false;
+    }
+    const Field *api_version = FIELD(root, "apiVersion");
+    gvk->kind = node_string(node_get(root->node, STR("kind")));
+    Error err;
+    if (gvk_parse_api_version(node_string(api_version->node), gvk, &err))
+        return true;
+    cause_add(findings, CAUSE_NOT_AN_OBJECT, api_version, str_copy(findings->arena, error_text(&err)));
+    return false;
+}
+
+static bool check_size(Findings *findings, const AdmissionRequest *request)
+{
+    // No byte takes more than six in JSON, and no number more than 24.
+    enum { MOST_GROWTH = 8 };
+    if (request->expanded_size && request->expanded_size < REQUEST_SIZE_LIMIT / MOST_GROWTH)
+        return true;
+    size_t size = json_size(request->object);
+    if (size <= REQUEST_SIZE_LIMIT)
+        return true;
+    Cause *cause = cause_add(findings, CAUSE_TOO_LARGE, &(Field){.node = request->object},
+                             str_format(findings->arena, "Request entity too large: limit is %zu", REQUEST_SIZE_LIMIT));
+    cause_hint(findings, cause, "as JSON, this object takes %zu bytes", size);
+    return false;
+}
+
+static void report_duplicate(Findings *findings, const DuplicateKey *duplicate, bool from_json,
+                             FieldValidation validation)
+{
+    Arena *arena = findings->arena;
+    const Field *field = duplicate->field;
+    Str message = {0};
+    if (from_json && !findings_are_full(findings))
+        message = str_format(arena, "duplicate field %s", strconv_quote(arena, field_path(arena, field)));
+    else if (!from_json)
+        message = str_format(arena, "line %u: key %s already set in map", MAX(field->node->line, field->key->line),
+                             strconv_quote(arena, field->name));
+    if (validation == FIELD_VALIDATION_WARN) {
+        findings_warn(findings, &(Field){.node = field->key}, "%.*s", STR_ARG(message));
+        return;
+    }
+    Cause *cause = cause_add(findings, CAUSE_DUPLICATE_FIELD, field, message);
+    cause_point_at_key(cause, field);
+    bool starts_an_object = !field->parent && (str_is(field->name, "apiVersion") || str_is(field->name, "kind"));
+    cause_hint(findings, cause, "it is first set on line %u%s", duplicate->first_key->line,
+               starts_an_object && !from_json ? "; is a \"---\" missing between two objects?" : "");
+}
+
+static void report_duplicates(Findings *findings, const Admission *admission, const AdmissionRequest *request)
+{
+    for (size_t i = 0; i < request->duplicate_count && admission->field_validation != FIELD_VALIDATION_IGNORE; i++)
+        report_duplicate(findings, &request->duplicates[i], request->from_json, admission->field_validation);
+}
+
+// An old object was accepted once, so what is wrong with it now is of no interest.
+static const Node *decode_quietly(const Findings *findings, const Schema *schema, const Node *old)
+{
+    Findings ignored = {.arena = findings->arena, .release = findings->release};
+    return schema_decode(&ignored, schema, &(Field){.node = old}, FIELD_VALIDATION_IGNORE);
+}
+
+static void review_builtin(const Admission *admission, const KindInfo *kind, const Node *old, Verdict *verdict)
+{
+    Findings *findings = &verdict->findings;
+    Field root = field_root(verdict->object);
+    Str deprecation = kind_deprecation_warning(findings->arena, admission->target, kind);
+    if (deprecation.len)
+        findings_warn(findings, FIELD(&root, "apiVersion"), "%.*s", STR_ARG(deprecation));
+    const Schema *schema = target_kind_schema(admission->target, kind);
+    const Node *decoded = schema_decode(findings, schema, &root, admission->field_validation);
+    if (findings->causes.len == 0)
+        verdict->object =
+            builtin_admit(findings, admission->target, kind, decoded, decode_quietly(findings, schema, old));
+}
+
+Cause *refuse_unserved_kind(Findings *findings, const Node *object, bool kind_is_at_fault)
+{
+    Field root = field_root(object);
+    Arena *arena = findings->arena;
+    return cause_add(findings, CAUSE_NOT_SERVED, FIELD(&root, kind_is_at_fault ? "kind" : "apiVersion"),
+                     str_format(arena, "no matches for kind %s in version %s",
+                                strconv_quote(arena, node_string_at(object, "kind")),
+                                strconv_quote(arena, node_string_at(object, "apiVersion"))));
+}
+
+static void review_unknown_kind(const Admission *admission, Gvk gvk, Verdict *verdict)
+{
+    const Target *target = admission->target;
+    Findings *findings = &verdict->findings;
+    if (target_owns_group(target, gvk.group)) {
+        Cause *cause = refuse_unserved_kind(findings, verdict->object, !target_kinds_named(target, gvk.kind));
+        cause->hint =
+            kind_unserved_hint(findings->arena, target, node_string_at(verdict->object, "apiVersion"), gvk.kind);
+    } else if (admission->require_schemas) {
+        refuse_unserved_kind(findings, verdict->object, true)->hint =
+            STR("give its CustomResourceDefinition with --crd");
+    } else {
+        verdict->skip_reason = STR("no schema; give its CustomResourceDefinition with --crd");
+    }
+}
+
+static void review_identified(const Admission *admission, const AdmissionRequest *request, Gvk gvk, Verdict *verdict)
+{
+    Str api_version = node_string(node_get(verdict->object, STR("apiVersion")));
+    const KindInfo *kind = target_find_kind(admission->target, api_version, gvk.kind);
+    const Node *crd = kind || !admission->crds ? NULL : crd_set_find(admission->crds, gvk.group, gvk.kind);
+    if (kind || crd)
+        report_duplicates(&verdict->findings, admission, request);
+    if (kind)
+        review_builtin(admission, kind, request->old, verdict);
+    else if (crd)
+        custom_review(admission, crd, gvk, verdict);
+    else
+        review_unknown_kind(admission, gvk, verdict);
+}
+
+static void review(const Admission *admission, const AdmissionRequest *request, Verdict *verdict)
+{
+    Findings *findings = &verdict->findings;
+    bool is_encrypted = sops_is_encrypted(request->object);
+    if (is_encrypted && admission->allow_sops) {
+        verdict->object = sops_make_opaque(findings->arena, request->object);
+        findings->has_unknown_values = true;
+        if (sops_hides_type(verdict->object)) {
+            verdict->skip_reason = STR("its apiVersion and kind are encrypted");
+            return;
+        }
+    }
+    Gvk gvk;
+    if (identify(findings, &(Field){.node = verdict->object}, &gvk) && check_size(findings, request))
+        review_identified(admission, request, gvk, verdict);
+    if (is_encrypted && !admission->allow_sops)
+        FOR_EACH (cause, &findings->causes)
+            cause->hint = STR("this file is encrypted with SOPS; --allow-sops checks what can be read of it");
+}
+
+Verdict admission_review(Arena *arena, const Admission *admission, const AdmissionRequest *request)
+{
+    Verdict verdict = {
+        .findings = {arena, admission->target->kubernetes, .has_unknown_values = request->has_unknown_values},
+        .object = request->object,
+    };
+    review(admission, request, &verdict);
+    findings_close(&verdict.findings);
+    verdict.status = verdict.findings.causes.len ? VERDICT_INVALID
+                     : verdict.skip_reason.len   ? VERDICT_SKIPPED
+                                                 : VERDICT_VALID;
+    return verdict;
+}

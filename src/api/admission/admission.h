@@ -1,0 +1,48 @@
+// The API server's verdict on one object, offline.
+//
+// The stages are the server's: find the kind, decode, apply defaults, validate. Each reports all that it
+// finds, and a failure in one hides the later ones.
+#pragma once
+
+#include "api/admission/crd_set.h"
+#include "api/catalog/target.h"
+#include "api/schema/decode.h"
+#include "core/doc/document.h"
+
+// The server's limit on a request's body.
+#define REQUEST_SIZE_LIMIT MIB(3)
+
+// Settings, which threads may share.
+typedef struct {
+    const Target *target;
+    CrdSet *crds;  // may be NULL
+    FieldValidation field_validation;
+    bool allow_sops;
+    bool require_schemas;  // A kind with no schema is refused, not skipped.
+} Admission;
+
+typedef struct {
+    const Node *object;
+    const Node *old;  // what it replaces, or NULL for a create
+
+    // Optional: what the reader saw.
+    const DuplicateKey *duplicates;
+    size_t duplicate_count;
+    bool from_json;
+    size_t expanded_size;     // of the document; when it is small, the object need not be measured
+    bool has_unknown_values;  // somewhere in it is a NODE_UNKNOWN
+} AdmissionRequest;
+
+typedef enum { VERDICT_VALID, VERDICT_INVALID, VERDICT_SKIPPED } VerdictStatus;
+
+typedef struct {
+    VerdictStatus status;
+    Findings findings;
+    const Node *object;  // after pruning and defaults; as it came, if it was not decoded
+    Str skip_reason;
+} Verdict;
+
+Verdict admission_review(Arena *arena, const Admission *admission, const AdmissionRequest *request);
+
+// "no matches for kind", at the object's kind or else its apiVersion.
+Cause *refuse_unserved_kind(Findings *findings, const Node *object, bool kind_is_at_fault);

@@ -1,0 +1,45 @@
+#include "api/admission/sops.h"
+
+#include "core/doc/edit.h"
+
+static bool is_encrypted_value(const Node *node)
+{
+    return str_has_prefix(node_string(node), STR("ENC[")) && str_has_suffix(node_string(node), STR("]"));
+}
+
+bool sops_is_encrypted(const Node *object)
+{
+    const Node *block = node_get(object, STR("sops"));
+    return node_get(block, STR("mac")) || node_get(block, STR("version"));
+}
+
+static const Node *mark_encrypted(Arena *arena, const Node *node)
+{
+    if (node->kind == NODE_LIST) {
+        NodeList items = {0};
+        FOR_ITEMS (item, node)
+            VEC_PUSH(arena, &items, mark_encrypted(arena, item));
+        return node_with_items(arena, node, items.items, items.len);
+    }
+    if (node->kind == NODE_MAP) {
+        MemberList members = {0};
+        FOR_MEMBERS (member, node)
+            VEC_PUSH(arena, &members, (Member){member->key, mark_encrypted(arena, member->value)});
+        return node_with_members(arena, node, members.items, members.len);
+    }
+    if (!is_encrypted_value(node))
+        return node;
+    Node *marked = arena_copy(arena, node, sizeof *node);
+    marked->flags |= NODE_UNKNOWN;
+    return marked;
+}
+
+const Node *sops_make_opaque(Arena *arena, const Node *object)
+{
+    return mark_encrypted(arena, node_without(arena, object, STR("sops")));
+}
+
+bool sops_hides_type(const Node *object)
+{
+    return is_encrypted_value(node_get(object, STR("apiVersion"))) || is_encrypted_value(node_get(object, STR("kind")));
+}

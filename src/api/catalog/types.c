@@ -1,0 +1,79 @@
+#include "api/catalog/types.h"
+
+#include <assert.h>
+
+#include "api/catalog/frames.h"
+#include "core/doc/json.h"
+
+static const struct {
+    const char *name;
+    SchemaType type;
+    GoType go_type;
+} scalars[] = {
+    {"string", SCHEMA_STRING},
+    {"bool", SCHEMA_BOOLEAN},
+    {"int32", SCHEMA_INTEGER, GO_INT32},
+    {"int64", SCHEMA_INTEGER},
+    {"double", SCHEMA_NUMBER},
+    {"bytes", SCHEMA_STRING, GO_BYTES},
+    {"time", SCHEMA_STRING, GO_TIME},
+    {"microtime", SCHEMA_STRING, GO_MICRO_TIME},
+    {"quantity", SCHEMA_ANY, GO_QUANTITY},
+    {"intorstring", SCHEMA_ANY, GO_INT_OR_STRING},
+    {"any", SCHEMA_ANY},
+};
+
+static bool build_scalar(Schema *schema)
+{
+    for (size_t i = 0; i < COUNT_OF(scalars); i++) {
+        if (str_is(schema->name, scalars[i].name)) {
+            schema->type = scalars[i].type;
+            schema->go_type = scalars[i].go_type;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void build_struct(TypeCache *cache, Schema *schema)
+{
+    enum { NAME, TYPE, RELEASES, KEYWORDS, CELL_COUNT };
+    Str rows, cells[CELL_COUNT];
+    bool found = frame_find(schema->name, &rows);
+    assert(found);
+    schema->type = SCHEMA_OBJECT;
+    VEC_RESERVE(cache->arena, &schema->properties, str_count_byte(rows, '\n'));
+    while (frame_next_row(&rows, cells, CELL_COUNT)) {
+        if (!releases_include(cells[RELEASES], cache->release)) {
+            AbsentProperty absent = {cells[NAME], releases_nearest(cells[RELEASES], cache->release)};
+            VEC_PUSH(cache->arena, &schema->absent_properties, absent);
+            continue;
+        }
+        const Node *keywords =
+            cells[KEYWORDS].len ? json_parse(cache->arena, cells[KEYWORDS], DIALECT_KUBECTL, NULL) : NULL;
+        VEC_PUSH(cache->arena, &schema->properties, (Property){cells[NAME], type_schema(cache, cells[TYPE]), keywords});
+    }
+    schema_index_properties(cache->arena, schema);
+}
+
+const Schema *type_schema(TypeCache *cache, Str name)
+{
+    MapEntry *entry = map_entry(cache->arena, &cache->built, name);
+    if (entry->value)
+        return entry->value;
+    Schema *schema = entry->value = ARENA_NEW(cache->arena, Schema, 1);  // Known before its parts, which may name it.
+    schema->name = name;
+    if (str_has_prefix(name, STR("[]"))) {
+        schema->type = SCHEMA_ARRAY;
+        schema->items = type_schema(cache, str_skip(name, 2));
+    } else if (str_has_prefix(name, STR("{}"))) {
+        schema->type = SCHEMA_OBJECT;
+        schema->values = type_schema(cache, str_skip(name, 2));
+    } else if (str_has_prefix(name, STR("~"))) {
+        schema->go_type = GO_LENIENT;
+        schema->items = type_schema(cache, str_skip(name, 1));
+    } else if (str_contains_byte(name, '.') || !build_scalar(schema)) {
+        build_struct(cache, schema);
+    }
+    return schema;
+}

@@ -1,0 +1,65 @@
+#include "app/cli/reporting.h"
+#include "app/validate/validation.h"
+
+typedef struct {
+    ValidationSettings validation;
+    ReportSettings report;
+} Settings;
+
+#define IN_VALIDATION(field) offsetof(Settings, validation.field)
+
+static const Option options[] = {
+    {"target", 't', OPTION_COMMA_LIST, IN_VALIDATION(targets), "RELEASE",
+     "what to check against, such as kubernetes-1.31 or 1.31; repeats (default " TARGET_DEFAULT ")"},
+    {"field-validation", 0, OPTION_CHOICE, IN_VALIDATION(field_validation), "Strict|Warn|Ignore",
+     "what to do about unknown and duplicate fields (default Strict)"},
+    {"crd", 0, OPTION_LIST, IN_VALIDATION(crd_paths), "PATH",
+     "a file or folder of CustomResourceDefinitions, besides those among the inputs; repeats"},
+    {"old", 0, OPTION_LIST, IN_VALIDATION(old_paths), "PATH",
+     "a file or folder of the objects that the inputs replace, to check them as updates; repeats"},
+    {"require-schemas", 0, OPTION_FLAG, IN_VALIDATION(require_schemas), NULL,
+     "fail on a custom kind that has no definition, instead of skipping it"},
+    {"skip", 0, OPTION_COMMA_LIST, IN_VALIDATION(skipped_kinds), "KINDS",
+     "do not check these: Kind or apiVersion/Kind"},
+    {"reject", 0, OPTION_COMMA_LIST, IN_VALIDATION(rejected_kinds), "KINDS", "fail on these: Kind or apiVersion/Kind"},
+    {"exclude", 0, OPTION_LIST, IN_VALIDATION(excludes), "GLOB", "leave out files and folders that match; repeats"},
+    {"allow-sops", 0, OPTION_FLAG, IN_VALIDATION(allow_sops), NULL,
+     "accept files that SOPS has encrypted, and check what can be read of them"},
+    {"print-object", 0, OPTION_FLAG, IN_VALIDATION(print_object), NULL, "print each object after pruning and defaults"},
+    {"jobs", 'j', OPTION_NUMBER, IN_VALIDATION(threads), "N", "threads to use (default: one for each core)"},
+    {.kind = OPTION_GROUP, .offset = offsetof(Settings, report), .group = report_options},
+    {0},
+};
+
+static int run(Invocation *call)
+{
+    Settings settings = {0};
+    if (!options_parse(call, &settings))
+        return call->exit_code;
+    if (call->operands.len == 0)
+        return command_usage_error(call, "name a file or folder to check, or - for stdin");
+    settings.validation.paths = call->operands;
+
+    Report report = report_for(&settings.report);
+    Error err;
+    Validation *validation = validation_open(call->arena, &settings.validation, &report, &err);
+    if (!validation)
+        return command_fail(call, "%s", err.message);
+    report_begin(&report);
+    validation_run(validation);
+    return command_end_report(call, &report);
+}
+
+const Command cmd_validate = {
+    .name = "validate",
+    .summary = "give the API server's verdict on manifests, offline",
+    .operands = "PATH...",
+    .description = "A PATH is a file, a folder (searched for .yaml, .yml and .json files) or - for stdin.\n"
+                   "Exit codes: 0 if all is valid, 1 for findings, 2 for bad usage or unreadable input.",
+    .examples = "muster validate manifests/\n"
+                "muster validate --target 1.29,1.34 --crd crds/ manifests/\n"
+                "muster validate --old deployed/ manifests/\n"
+                "helm template ./chart | muster validate -o github -\n",
+    .options = options,
+    .run = run,
+};

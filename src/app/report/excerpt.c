@@ -1,0 +1,88 @@
+#include "app/report/excerpt.h"
+
+#include "core/base/ascii.h"
+#include "core/gostd/utf8.h"
+
+// How many characters of a long line are shown around the caret.
+enum { BEFORE_CARET = 80, AFTER_CARET = 100, LONGEST_UNDERLINE = 60 };
+
+int excerpt_margin(uint32_t line)
+{
+    int width = 5;
+    for (; line >= 100000; line /= 10)
+        width++;
+    return width;
+}
+
+static size_t offset_of_character(Str text, size_t index)
+{
+    size_t offset = utf8_ascii_prefix(str_slice(text, 0, MIN(index, text.len)));
+    index -= offset;
+    for (Rune rune; index > 0 && offset < text.len; index--)
+        offset += utf8_decode(str_skip(text, offset), &rune);
+    return offset;
+}
+
+// The length of "  - key:" at the start of a line, or 0 if the line does not start so.
+static size_t key_length(Str line)
+{
+    size_t end = line.len - str_trim_left(line, " \t-").len;
+    while (end < line.len && (ascii_is_alnum(line.ptr[end]) || str_contains_byte(STR("-_./\"'"), line.ptr[end])))
+        end++;
+    Str rest = str_skip(line, end);
+    return str_is(rest, ":") || str_has_prefix(rest, STR(": ")) ? end + 1 : 0;
+}
+
+// The key or scalar that the text starts with.
+static Str leading_token(Str text)
+{
+    if (text.len && (text.ptr[0] == '"' || text.ptr[0] == '\'')) {
+        size_t closing = str_index_byte(str_skip(text, 1), text.ptr[0]);
+        return closing == STR_NOT_FOUND ? text : str_slice(text, 0, closing + 2);
+    }
+    size_t end = 0;
+    for (; end < text.len; end++) {
+        Str rest = str_skip(text, end);
+        if (str_is(rest, ":") || str_has_prefix(rest, STR(": ")) || str_has_prefix(rest, STR(" #")) ||
+            str_contains_byte(STR(",[]{}"), rest.ptr[0]))
+            break;
+    }
+    return str_trim_space(str_slice(text, 0, end));
+}
+
+// Adds the text, and returns how many columns it took.
+static size_t add_measured(Buf *out, Str text)
+{
+    size_t start = out->len;
+    terminal_add_text(out, text);
+    return utf8_count(str_skip(buf_str(out), start));
+}
+
+void excerpt_add(Buf *out, const Palette *palette, Position position, LineCursor *cursor, bool hide_values)
+{
+    Str line;
+    if (!source_line(position.source, position.line, cursor, &line) || (hide_values && key_length(line) == 0))
+        return;
+    line = str_trim_right(line, " \t");
+    size_t before = position.column ? position.column - 1 : 0, caret = offset_of_character(line, before);
+    AUTO_BUF Buf masked = {0};
+    if (hide_values && key_length(line) < line.len) {
+        caret = MIN(caret, key_length(line) + 1);
+        buf_printf(&masked, "%.*s <hidden>", (int)key_length(line), line.ptr);
+        line = buf_str(&masked);
+    }
+    size_t start = before > BEFORE_CARET && !masked.len ? offset_of_character(line, before - BEFORE_CARET) : 0;
+    Str after = str_skip(line, caret), shown_after = str_slice(after, 0, offset_of_character(after, AFTER_CARET));
+
+    int margin = excerpt_margin(position.line);
+    buf_printf(out, "%s%*u |%s %s", palette->blue, margin, position.line, palette->reset, start ? "..." : "");
+    size_t indent = (start ? strlen("...") : 0) + add_measured(out, str_slice(line, start, caret));
+    terminal_add_text(out, shown_after);
+    buf_add_c(out, shown_after.len < after.len ? "...\n" : "\n");
+    if (position.column == 0)
+        return;
+    size_t width = MIN(utf8_count(leading_token(shown_after)), (size_t)LONGEST_UNDERLINE);
+    buf_printf(out, "%s%*s |%s %*s%s^", palette->blue, margin, "", palette->reset, (int)indent, "", palette->green);
+    buf_add_repeated(out, '~', width ? width - 1 : 0);
+    buf_printf(out, "%s\n", palette->reset);
+}

@@ -1,0 +1,50 @@
+// GitHub Actions' workflow commands, which show findings as annotations on a pull request; then the summary.
+#include "app/report/report.h"
+
+// `special` are the characters that would end the value, or start another command.
+static void add_escaped(Buf *out, Str text, Str special)
+{
+    size_t start = 0;
+    for (size_t i = 0; i < text.len; i++) {
+        if (str_contains_byte(special, text.ptr[i])) {
+            terminal_add_text(out, str_slice(text, start, i));
+            buf_printf(out, "%%%02X", (unsigned)text.ptr[i]);
+            start = i + 1;
+        }
+    }
+    terminal_add_text(out, str_skip(text, start));
+}
+
+static void add_annotation(Buf *out, const char *level, const char *title, Place place, Str message)
+{
+    buf_printf(out, "::%s file=", level);
+    add_escaped(out, str_trim_prefix(place.file, STR("./")), STR("%\r\n:,"));
+    if (place.line)
+        buf_printf(out, ",line=%u", place.line);
+    if (place.column)
+        buf_printf(out, ",col=%u", place.column);
+    buf_printf(out, ",title=%s::", title);
+    add_escaped(out, message, STR("%\r\n"));
+    buf_add_byte(out, '\n');
+}
+
+static void add_result(const Report *report, ReportPart *part, const Result *result)
+{
+    FOR_EACH (cause, &result->causes)
+        add_annotation(&part->text, "error", cause_info(cause->kind)->summary, result_place(result, cause->position),
+                       cause_paragraph(&part->arena, report, result, cause));
+    FOR_EACH (warning, &result->warnings)
+        add_annotation(&part->text, "warning", "Warning", result_place(result, warning->position),
+                       remark_paragraph(&part->arena, report, result, warning));
+    FOR_EACH (note, &result->notes)
+        add_annotation(&part->text, "notice", "Note", result_place(result, note->position),
+                       remark_paragraph(&part->arena, report, result, note));
+}
+
+static void end(Report *report, Buf *out)
+{
+    if (!report->quiet)
+        report_add_summary(report, out);
+}
+
+const ReportFormat report_github = {.result = add_result, .end = end};

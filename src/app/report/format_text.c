@@ -1,0 +1,166 @@
+// For people: findings as a compiler shows them, then a summary.
+#include "app/report/excerpt.h"
+#include "app/report/report.h"
+#include "core/doc/json_write.h"
+
+// A value in a message can be a megabyte long. The other formats keep all of it.
+enum { LONGEST_MESSAGE = 2000 };
+
+typedef struct {
+    const char *label, *colour;
+    Str field, message, hint;
+    Position position;
+} Entry;
+
+static void add_place(Buf *out, Place place)
+{
+    // GitHub's runner would take a line that starts with :: for a command.
+    if (str_has_prefix(str_trim_space(place.file), STR("::")))
+        buf_add_c(out, "./");
+    terminal_add_text(out, place.file);
+    if (place.line)
+        buf_printf(out, ":%u", place.line);
+    if (place.column)
+        buf_printf(out, ":%u", place.column);
+}
+
+// Lines after the first stand behind the margin.
+static void add_lines(Buf *out, const Palette *palette, int margin, Str text)
+{
+    bool is_first = true;
+    for (Str line; str_next(&text, '\n', &line); is_first = false) {
+        if (!is_first)
+            buf_printf(out, "\n%s%*s |%s ", palette->blue, margin, "", palette->reset);
+        if (line.len > LONGEST_MESSAGE) {
+            terminal_add_text(out, str_slice(line, 0, LONGEST_MESSAGE / 4));
+            buf_add_c(out, "...");
+            line = str_skip(line, line.len - LONGEST_MESSAGE / 2);
+        }
+        terminal_add_text(out, line);
+    }
+}
+
+static void add_aside(Buf *out, const Palette *palette, int margin, const char *label, Str text)
+{
+    if (text.len == 0)
+        return;
+    buf_printf(out, "%s%*s =%s %s%s%s ", palette->blue, margin, "", palette->reset, palette->cyan, label,
+               palette->reset);
+    add_lines(out, palette, margin, text);
+    buf_add_byte(out, '\n');
+}
+
+// Of a Secret, lines that can hold nothing but its names and type are shown.
+static bool hides_values(const Result *result, Str field, Place place, LineCursor *cursor)
+{
+    static const char *const harmless[] = {"apiVersion", "kind", "type", "metadata.name", "metadata.labels"};
+    Str line;
+    if (!result->may_be_secret || !source_line(place.source, place.line, cursor, &line))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(harmless); i++)
+        if (str_has_prefix(field, str_from(harmless[i])))
+            return str_contains_any(line, "{}[,");
+    return true;
+}
+
+static void add_entry(const Report *report, ReportPart *part, const Result *result, Entry entry)
+{
+    const Palette *palette = report->palette;
+    Buf *out = &part->text;
+    Place place = result_place(result, entry.position);
+    int margin = excerpt_margin(place.line);
+    buf_add_c(out, palette->bold);
+    add_place(out, place);
+    buf_printf(out, ":%s %s%s:%s ", palette->reset, entry.colour, entry.label, palette->reset);
+    add_lines(out, palette, margin, entry.message);
+    buf_add_byte(out, '\n');
+    excerpt_add(out, palette, (Position){place.source, place.line, place.column}, &part->cursor,
+                hides_values(result, entry.field, place, &part->cursor));
+
+    Str subject = result_subject(&part->arena, result);
+    if (subject.len && report->targets.len > 1)
+        subject = str_format(&part->arena, "%.*s, on %.*s", STR_ARG(subject), STR_ARG(result->target));
+    add_aside(out, palette, margin, "in", subject);
+    add_aside(out, palette, margin, "hint:", entry.hint);
+    buf_add_byte(out, '\n');
+}
+
+static void add_object(ReportPart *part, const Node *object)
+{
+    AUTO_BUF Buf text = {0};
+    json_add(&text, object, JSON_INDENT);
+    buf_add_byte(&text, '\n');
+    buf_add_c(&part->text, "---\n");
+    terminal_add_lines(&part->text, buf_str(&text));
+}
+
+static void add_result(const Report *report, ReportPart *part, const Result *result)
+{
+    const Palette *palette = report->palette;
+    FOR_EACH (cause, &result->causes) {
+        Str sentence = cause_sentence(&part->arena, cause);
+        add_entry(report, part, result,
+                  (Entry){"error", palette->red, cause->field, sentence, cause->hint, cause->position});
+    }
+    if (!report->quiet || report->warnings_fail)
+        FOR_EACH (warning, &result->warnings)
+            add_entry(report, part, result,
+                      (Entry){"warning", palette->yellow, .message = warning->text, .position = warning->position});
+    if (!report->quiet)
+        FOR_EACH (note, &result->notes)
+            add_entry(report, part, result,
+                      (Entry){"note", palette->cyan, .message = note->text, .position = note->position});
+    if (result->object)
+        add_object(part, result->object);
+}
+
+static const char *plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static void add_count(Buf *out, const Palette *palette, const char *colour, size_t count, const char *words)
+{
+    if (count)
+        buf_printf(out, ", %s%zu %s%s", colour, count, words, palette->reset);
+}
+
+static void add_targets(Buf *out, const StrList *targets)
+{
+    for (size_t i = 0; i < targets->len; i++) {
+        buf_add_c(out, i == 0 ? " for " : i + 1 < targets->len ? ", " : " and ");
+        terminal_add_text(out, targets->items[i]);
+    }
+}
+
+void report_add_summary(const Report *report, Buf *out)
+{
+    const Palette *palette = report->palette;
+    const Tally *tally = &report->tally;
+    FOR_EACH (skipped, &report->skipped)
+        buf_printf(out, "Not checked: %zu of %.*s\n", skipped->number, STR_ARG(skipped->key));
+    FOR_EACH (footnote, &report->footnotes) {
+        buf_add_c(out, "Note: ");
+        terminal_add_text(out, *footnote);
+        buf_add_byte(out, '\n');
+    }
+    size_t errors = tally->results[STATUS_ERROR];
+    size_t objects = (tally_total(tally) - errors) / MAX(report->targets.len, (size_t)1);
+    buf_printf(out, "%zu object%s in %zu file%s", objects, plural(objects), tally->files, plural(tally->files));
+    add_targets(out, &report->targets);
+    bool all_well = objects && !errors && !tally->results[STATUS_INVALID];
+    buf_printf(out, ": %s%zu valid%s", all_well ? palette->green : "", tally->results[STATUS_VALID], palette->reset);
+    add_count(out, palette, palette->red, tally->results[STATUS_INVALID], "invalid");
+    add_count(out, palette, palette->yellow, tally->results[STATUS_SKIPPED], "skipped");
+    add_count(out, palette, palette->red, errors, "unreadable");
+    add_count(out, palette, palette->yellow, tally->warnings, tally->warnings == 1 ? "warning" : "warnings");
+    buf_add_byte(out, '\n');
+}
+
+static void end(Report *report, Buf *out)
+{
+    if (!report->quiet)
+        report_add_summary(report, out);
+}
+
+const ReportFormat report_text = {.result = add_result, .end = end};

@@ -1,0 +1,184 @@
+#include "app/report/report.h"
+
+#include <unistd.h>
+
+#include "api/kube/gvk.h"
+#include "core/base/file.h"
+
+const ReportFormat *report_format(int index)
+{
+    static const ReportFormat *const formats[] = {&report_text,  &report_json, &report_sarif,
+                                                  &report_junit, &report_tap,  &report_github};
+    return formats[index];
+}
+
+const char *result_status_name(ResultStatus status)
+{
+    static const char *const names[] = {"valid", "invalid", "skipped", "error"};
+    return names[status];
+}
+
+Result result_about(const Node *object)
+{
+    Position origin = position_origin(node_position(object));
+    Str kind = node_string(node_get(object, STR("kind")));
+    return (Result){
+        .file = origin.source ? origin.source->name : STR(""),
+        .line = origin.line,
+        .api_version = node_string(node_get(object, STR("apiVersion"))),
+        .kind = kind,
+        .namespace = object_namespace(object),
+        .name = object_name(object),
+        .may_be_secret = str_is(kind, "Secret"),
+    };
+}
+
+Str result_subject(Arena *arena, const Result *result)
+{
+    return str_trim_space(str_format(arena, "%.*s %.*s%s%.*s", STR_ARG(result->kind), STR_ARG(result->namespace),
+                                     result->namespace.len ? "/" : "", STR_ARG(result->name)));
+}
+
+Place result_place(const Result *result, Position position)
+{
+    position = position_origin(position);
+    if (position.line == 0)
+        return (Place){result->file, result->line};
+    return (Place){position.source ? position.source->name : result->file, position.line, position.column,
+                   position.source};
+}
+
+Str cause_sentence(Arena *arena, const Cause *cause)
+{
+    bool names_field = cause->kind == CAUSE_UNKNOWN_FIELD || cause->kind == CAUSE_DUPLICATE_FIELD ||
+                       cause->kind == CAUSE_NOT_SERVED || cause->kind == CAUSE_NOT_AN_OBJECT;
+    if (cause->field.len == 0 || names_field)
+        return cause->message;
+    return str_join(arena, (Str[]){cause->field, cause->message}, 2, STR(": "));
+}
+
+static Str paragraph(Arena *arena, const Report *report, const Result *result, Str sentence, Str hint)
+{
+    Buf text = {.arena = arena};
+    buf_add(&text, result_subject(arena, result));
+    if (text.len && report->targets.len > 1)
+        buf_printf(&text, " on %.*s", STR_ARG(result->target));
+    if (text.len)
+        buf_add_c(&text, ": ");
+    buf_add(&text, sentence);
+    if (hint.len)
+        buf_printf(&text, "\nHint: %.*s", STR_ARG(hint));
+    return buf_finish(&text);
+}
+
+Str cause_paragraph(Arena *arena, const Report *report, const Result *result, const Cause *cause)
+{
+    return paragraph(arena, report, result, cause_sentence(arena, cause), cause->hint);
+}
+
+Str remark_paragraph(Arena *arena, const Report *report, const Result *result, const Remark *remark)
+{
+    return paragraph(arena, report, result, remark->text, STR(""));
+}
+
+size_t tally_total(const Tally *tally)
+{
+    size_t total = 0;
+    for (size_t i = 0; i < STATUS_COUNT; i++)
+        total += tally->results[i];
+    return total;
+}
+
+void report_begin(Report *report)
+{
+    report->palette = terminal_palette(STDOUT_FILENO);
+    if (report->format->begin)
+        report->format->begin(report, &report->pending);
+}
+
+static void note_skipped(ReportPart *part, const Result *result)
+{
+    enum { LONGEST_NAME = 120 };
+    Str names[] = {result->api_version, result->kind};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        bool is_ciphertext = str_has_prefix(names[i], STR("ENC["));
+        terminal_add_text(&part->skipped, is_ciphertext
+                                              ? STR("ENC[...]")
+                                              : str_slice(names[i], 0, MIN(names[i].len, (size_t)LONGEST_NAME)));
+        buf_add_byte(&part->skipped, ' ');
+    }
+    buf_add_byte(&part->skipped, '(');
+    terminal_add_text(&part->skipped, result->skip_reason);
+    buf_add_c(&part->skipped, ")\n");
+}
+
+void report_add(const Report *report, ReportPart *part, const Result *result)
+{
+    if (!part->file.ptr)
+        part->file = str_copy(&part->arena, result->file);
+    part->tally.results[result->status]++;
+    part->tally.warnings += result->warnings.len;
+    if (result->status == STATUS_SKIPPED)
+        note_skipped(part, result);
+    part->cursor = (LineCursor){0};  // The last result's source may be gone, and this one at its address.
+    report->format->result(report, part, result);
+}
+
+void report_flush(Report *report)
+{
+    if (!report->failed)
+        report->failed = !file_write_all(STDOUT_FILENO, "stdout", buf_str(&report->pending), &report->failure);
+    report->pending.len = 0;
+}
+
+void report_commit_comma_separated(Report *report, const ReportPart *part, Buf *out)
+{
+    buf_add(out, str_trim_prefix(buf_str(&part->text), report->has_entries ? STR("") : STR(",")));
+}
+
+static void count_skipped(Report *report, Str lines)
+{
+    for (Str line; str_next(&lines, '\n', &line);) {
+        MapEntry *entry = map_find(&report->skipped, line);
+        (entry ? entry : map_entry(&report->arena, &report->skipped, str_copy(&report->arena, line)))->number++;
+    }
+}
+
+void report_commit(Report *report, ReportPart *part)
+{
+    if (report->format->commit)
+        report->format->commit(report, part, &report->pending);
+    else
+        buf_add(&report->pending, buf_str(&part->text));
+    report->has_entries |= part->text.len > 0;
+    if (report->pending.len >= KIB(32))
+        report_flush(report);
+
+    for (size_t i = 0; i < STATUS_COUNT; i++)
+        report->tally.results[i] += part->tally.results[i];
+    report->tally.warnings += part->tally.warnings;
+    report->tally.files += part->tally.files;
+    count_skipped(report, buf_str(&part->skipped));
+
+    part->text.len = part->skipped.len = 0;
+    part->tally = (Tally){0};
+    part->file = (Str){0};
+    arena_reset(&part->arena);
+}
+
+void report_part_free(ReportPart *part)
+{
+    buf_free(&part->text);
+    buf_free(&part->skipped);
+    arena_free(&part->arena);
+}
+
+bool report_end(Report *report, Error *err)
+{
+    if (report->format->end)
+        report->format->end(report, &report->pending);
+    report_flush(report);
+    buf_free(&report->pending);
+    arena_free(&report->arena);
+    return !report->failed || error_set(err, "%s", report->failure.message);
+}

@@ -1,0 +1,130 @@
+// Results, and the stream that turns them into one of the output formats.
+//
+// Workers each write results into a ReportPart of their own, at the same time. One thread at a time then commits the
+// parts, in input order. So memory does not grow with the number of results.
+//
+//     report_begin(&report);
+//     report_add(&report, &part, &result);  ...  report_commit(&report, &part);
+//     return report_end(&report, &err);
+#pragma once
+
+#include "api/kube/findings.h"
+#include "app/report/terminal.h"
+#include "core/base/error.h"
+#include "core/base/map.h"
+
+typedef enum { STATUS_VALID, STATUS_INVALID, STATUS_SKIPPED, STATUS_ERROR, STATUS_COUNT } ResultStatus;
+
+const char *result_status_name(ResultStatus status);
+
+// What is said of one object for one target, or of a file that could not be read.
+typedef struct {
+    Str file;
+    uint32_t line;
+    Str api_version, kind, namespace, name;
+    Str target;
+    ResultStatus status;
+    CauseList causes;
+    RemarkList warnings, notes;
+    Str skip_reason;
+    const Node *object;  // printed if set
+    bool may_be_secret;  // Excerpts then show keys, but no values.
+} Result;
+
+// Fills in the place and the names from the object.
+Result result_about(const Node *object);
+
+// "Deployment shop/web", or as much of that as there is.
+Str result_subject(Arena *arena, const Result *result);
+
+// Where a person should look: the position's origin, or the result's own place if there is none.
+typedef struct {
+    Str file;
+    uint32_t line, column;
+    const Source *source;
+} Place;
+
+Place result_place(const Result *result, Position position);
+
+typedef struct {
+    size_t results[STATUS_COUNT];
+    size_t warnings, files;
+} Tally;
+
+// A zeroed part is ready to use, and is so again after it is committed.
+typedef struct {
+    Buf text;
+    Tally tally;
+    Buf skipped;  // a line for each skipped object: what it is, and why
+    Str file;     // of the first result
+    Arena arena;  // for `file`, and for the formats' scratch work
+    LineCursor cursor;
+} ReportPart;
+
+void report_part_free(ReportPart *part);
+
+typedef struct Report Report;
+
+// A format is a file that defines one of these. Only `result` is required.
+typedef struct {
+    void (*begin)(Report *report, Buf *out);
+    void (*result)(const Report *report, ReportPart *part, const Result *result);
+    void (*commit)(Report *report, const ReportPart *part, Buf *out);  // in place of copying the part's text
+    void (*end)(Report *report, Buf *out);
+} ReportFormat;
+
+extern const ReportFormat report_text, report_json, report_sarif, report_junit, report_tap, report_github;
+
+// For an OPTION_CHOICE, and the format for its index.
+#define REPORT_FORMAT_NAMES "text|json|sarif|junit|tap|github"
+const ReportFormat *report_format(int index);
+
+struct Report {
+    // Settings.
+    const ReportFormat *format;
+    StrList targets;    // named in the summary; with more than one, findings name theirs
+    StrList footnotes;  // lines for the summary, such as that a limit was changed
+    bool quiet;         // Text shows only what fails the run.
+    bool warnings_fail;
+    const void *format_data;
+
+    // Set by report_begin.
+    const Palette *palette;
+
+    // What has been committed.
+    Tally tally;
+    Map skipped;  // from a line of ReportPart.skipped to its count
+    bool has_entries;
+    Buf pending;
+    Arena arena;
+    bool failed;  // stdout could not be written; a long run should then stop
+    Error failure;
+};
+
+void report_begin(Report *report);
+void report_add(const Report *report, ReportPart *part, const Result *result);
+void report_commit(Report *report, ReportPart *part);
+
+// Writes out what has been committed so far.
+void report_flush(Report *report);
+
+// Also frees the report; its tally stays. False if stdout could not be written.
+MUST_USE bool report_end(Report *report, Error *err);
+
+size_t tally_total(const Tally *tally);
+
+// For formats whose entries each start with a comma: drops the comma before the very first.
+void report_commit_comma_separated(Report *report, const ReportPart *part, Buf *out);
+
+// For TAP: puts the test's number after each "ok " or "not ok " that starts a line.
+void report_commit_numbered(Report *report, const ReportPart *part, Buf *out);
+
+// "FIELD: MESSAGE", as kubectl shows a cause, unless the message names the field itself.
+Str cause_sentence(Arena *arena, const Cause *cause);
+
+// The same with the subject and target before it and the hint after it, for formats that have just one text.
+Str cause_paragraph(Arena *arena, const Report *report, const Result *result, const Cause *cause);
+Str remark_paragraph(Arena *arena, const Report *report, const Result *result, const Remark *remark);
+
+// The closing lines of the text format.
+void report_add_summary(const Report *report, Buf *out);

@@ -1,0 +1,26 @@
+// The objects in a text, as kubectl finds them: one for each document, except that a List stands for its items.
+#pragma once
+
+#include "api/admission/admission.h"
+#include "app/validate/inputs.h"
+
+typedef struct {
+    AdmissionRequest request;  // without an old object
+    uint32_t lost_line;        // see Stream; set on the last object of its document
+    bool shares_lines;         // Its lines may hold parts of other objects too.
+} FoundObject;
+
+typedef struct {
+    void *context;
+    // `arena` holds the object, and is reset after its document.
+    void (*object)(void *context, Arena *arena, const FoundObject *found);
+    // A document that does not parse. `source` is the whole text.
+    void (*failure)(void *context, Arena *arena, const Source *source, const Error *err);
+} ObjectVisitor;
+
+void objects_visit(const Source *source, StreamSyntax syntax, Arena *scratch, const ObjectVisitor *visitor);
+
+// Reads all the inputs on this thread, for things that a run needs beforehand. With `needle`, text that lacks it is not
+// parsed. What cannot be read is passed over if `err` is NULL, and otherwise ends the reading.
+bool objects_collect(const Inputs *inputs, Str needle, void (*take)(void *context, const Node *object), void *context,
+                     Error *err);

@@ -1,0 +1,78 @@
+#include "app/validate/syntax_errors.h"
+
+#include "core/doc/yaml.h"
+
+// The first row whose problem starts the message, and whose clue, if any, is on the line.
+static const struct {
+    const char *problem, *clue, *hint;
+} hints[] = {
+    {"", "<<<<<<<", "a merge conflict was left in this file"},
+    {"", "{{", "this looks like a template; render it first, or leave it out with --exclude"},
+    {"found character that cannot start", "\t", "indent with spaces, not tabs"},
+    {"found a tab", NULL, "indent with spaces, not tabs"},
+    {"found character that cannot start", NULL, "quote a value that starts with @, % or `"},
+    {"mapping values are not allowed", NULL, "quote a value that has \": \" in it, or check this line's indentation"},
+    {"could not find expected ':'", NULL, "a key needs a colon and a space after it"},
+    {"did not find expected key", NULL, "check the indentation of this line, and the quotes above it"},
+    {"did not find expected '-'", NULL, "check the indentation of this line"},
+    {"did not find expected ','", "?", "inside [ ] or { }, quote a value that has a ? in it"},
+    {"did not find expected ','", NULL, "a comma or the closing bracket is missing"},
+    {"did not find expected alphabetic", NULL, "quote a value that starts with * or &"},
+    {"did not find expected comment", NULL, "quote a value that starts with > or |"},
+    {"did not find expected <document start>", "%", "kubectl does not take directives such as %YAML"},
+    {"block sequence entries are not allowed", NULL, "start a list on the line after its key, or quote the value"},
+    {"found unknown escape", NULL, "use single quotes, in which a backslash is plain text"},
+    {"found unexpected end of stream", NULL, "this quote is never closed"},
+    {"unknown anchor", NULL, "an anchor must come before its alias, in the same document"},
+    {"control characters", NULL, "if this file is UTF-16, save it with a byte order mark, or as UTF-8"},
+    {"invalid Yaml document separator", NULL, "kubectl takes nothing but a comment after \"---\""},
+    {"json: unsupported value", NULL, "JSON has no such number; quote it if it is meant as text"},
+};
+
+static Str hint_for(Str problem, Str line)
+{
+    for (size_t i = 0; i < COUNT_OF(hints); i++)
+        if (str_has_prefix(problem, str_from(hints[i].problem)) && str_contains(line, str_from(hints[i].clue)))
+            return str_from(hints[i].hint);
+    return STR("");
+}
+
+bool text_mentions_secret(Str text)
+{
+    for (size_t at; (at = str_index(text, STR("Secret"))) != STR_NOT_FOUND; text = str_skip(text, at + 1))
+        if (str_has_suffix(str_trim_right(str_slice(text, 0, at), " \t\"':"), STR("kind")))
+            return true;
+    return false;
+}
+
+// The lines between the "---" before the given one and the "---" after it.
+static Str document_around(Str text, Str line)
+{
+    size_t at = line.ptr ? (size_t)(line.ptr - text.ptr) : text.len;
+    size_t start = str_last_index(str_slice(text, 0, at), STR("\n---")),
+           length = str_index(str_skip(text, at), STR("\n---"));
+    return str_slice(text, start == STR_NOT_FOUND ? 0 : start, length == STR_NOT_FOUND ? text.len : at + length);
+}
+
+// These messages quote a piece of the value.
+static Str without_quoted_value(Str problem)
+{
+    static const char *const quoting[] = {"unknown anchor", "anchor", "cannot decode", "invalid character"};
+    for (size_t i = 0; i < COUNT_OF(quoting); i++)
+        if (str_has_prefix(problem, str_from(quoting[i])))
+            return str_from(quoting[i]);
+    return problem;
+}
+
+Result result_of_syntax_error(Arena *arena, const Source *source, const Error *err)
+{
+    Str line = {0}, problem = str_copy(arena, yaml_problem(err));
+    if (!source_line(source, err->line, &(LineCursor){0}, &line))
+        line = (Str){0};
+    Result result = {.file = source->name, .line = err->line, .status = STATUS_ERROR};
+    result.may_be_secret = text_mentions_secret(document_around(source->text, line));
+    Cause cause = {CAUSE_SYNTAX, .message = result.may_be_secret ? without_quoted_value(problem) : problem,
+                   .hint = hint_for(problem, line), .position = {source, err->line, err->column}};
+    VEC_PUSH(arena, &result.causes, cause);
+    return result;
+}

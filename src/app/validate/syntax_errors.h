@@ -1,0 +1,9 @@
+// From a reader's error to a finding that a person can act on.
+#pragma once
+
+#include "app/report/report.h"
+
+Result result_of_syntax_error(Arena *arena, const Source *source, const Error *err);
+
+// Whether a Secret seems to be in the text, for when there is no tree to ask.
+bool text_mentions_secret(Str text);

@@ -1,0 +1,245 @@
+#include "app/validate/validation.h"
+
+#include "app/report/progress.h"
+#include "app/validate/syntax_errors.h"
+#include "core/base/pool.h"
+#include "core/base/sort.h"
+
+// Setting up.
+
+static void take_crd(void *context, const Node *object)
+{
+    if (object_is_crd(object))
+        crd_set_add(context, object);
+}
+
+static void discover_crds(void *context, CrdSet *crds)
+{
+    objects_collect(context, STR("CustomResourceDefinition"), take_crd, crds, NULL);
+}
+
+static void release_crds(void *crds)
+{
+    crd_set_free(crds);
+}
+
+static bool load_crds(Arena *arena, Validation *validation, Error *err)
+{
+    validation->crds = CRD_SET_EMPTY;
+    validation->crds.discover = discover_crds;
+    validation->crds.context = &validation->inputs;
+    arena_on_release(arena, release_crds, &validation->crds);
+    Inputs given = {0};
+    return (inputs_open(arena, &given, &validation->settings->crd_paths, err) &&
+            objects_collect(&given, STR(""), take_crd, &validation->crds, err)) ||
+           error_wrap(err, "--crd");
+}
+
+static bool add_target(Arena *arena, Validation *validation, Str name, Error *err)
+{
+    const ValidationSettings *settings = validation->settings;
+    const Target *target = target_open(arena, name, err);
+    if (!target || str_list_contains(&validation->report->targets, target->name))
+        return target;
+    VEC_PUSH(arena, &validation->report->targets, target->name);
+    VEC_PUSH(arena, &validation->admissions,
+             (Admission){target, &validation->crds, settings->field_validation, settings->allow_sops,
+                         settings->require_schemas});
+    return true;
+}
+
+Validation *validation_open(Arena *arena, const ValidationSettings *settings, Report *report, Error *err)
+{
+    Validation *validation = ARENA_NEW(arena, Validation, 1);
+    *validation = (Validation){settings, report, .inputs.excludes = settings->excludes, .old.arena = arena};
+    bool ok = settings->targets.len || add_target(arena, validation, STR(TARGET_DEFAULT), err);
+    FOR_EACH (name, &settings->targets)
+        ok = ok && add_target(arena, validation, *name, err);
+    ok = ok && load_crds(arena, validation, err) &&
+         (old_objects_load(&validation->old, &settings->old_paths, err) || error_wrap(err, "--old")) &&
+         inputs_open(arena, &validation->inputs, &settings->paths, err);
+    return ok ? validation : NULL;
+}
+
+// One object.
+
+static bool lists_kind(const StrList *kinds, const Result *result)
+{
+    FOR_EACH (entry, kinds) {
+        Str api_version = str_trim_suffix(*entry, result->kind);
+        if (result->kind.len && api_version.len < entry->len &&
+            (api_version.len == 0 || (str_has_suffix(api_version, STR("/")) &&
+                                      str_eq(str_trim_suffix(api_version, STR("/")), result->api_version))))
+            return true;
+    }
+    return false;
+}
+
+static int compare_causes(const void *a, const void *b, void *context)
+{
+    (void)context;
+    Position first = ((const Cause *)a)->position, second = ((const Cause *)b)->position;
+    return first.line != second.line ? (first.line > second.line) - (first.line < second.line)
+                                     : (first.column > second.column) - (first.column < second.column);
+}
+
+static Verdict decide(const Validation *validation, Arena *arena, const Admission *admission,
+                      const AdmissionRequest *request, const Result *result)
+{
+    Verdict verdict = {.findings.arena = arena, .object = request->object};
+    if (lists_kind(&validation->settings->skipped_kinds, result)) {
+        verdict.status = VERDICT_SKIPPED;
+        verdict.skip_reason = STR("--skip");
+    } else if (lists_kind(&validation->settings->rejected_kinds, result)) {
+        verdict.status = VERDICT_INVALID;
+        cause_add(&verdict.findings, CAUSE_REJECTED_KIND, FIELD(&(Field){.node = request->object}, "kind"),
+                  str_format(arena, "prohibited resource kind %.*s", STR_ARG(result->kind)));
+    } else {
+        verdict = admission_review(arena, admission, request);
+    }
+    return verdict;
+}
+
+static bool line_may_show_a_secret(const FoundObject *found, const Findings *findings)
+{
+    const Source *source = found->request.object->source;
+    bool has_excerpts = findings->causes.len || findings->warnings.len || findings->notes.len;
+    bool is_unidentified = findings->causes.len && findings->causes.items[0].kind == CAUSE_NOT_AN_OBJECT;
+    if (!has_excerpts || !source)
+        return false;
+    // With a "---" missing, a Secret's lines are part of the object after it.
+    if (is_unidentified || found->request.duplicate_count)
+        return text_mentions_secret(source->text);
+    Str line;
+    return found->shares_lines && source_line(source, found->request.object->line, &(LineCursor){0}, &line) &&
+           text_mentions_secret(line);
+}
+
+void validation_review(const Validation *validation, Arena *arena, const FoundObject *found, ReportPart *part)
+{
+    static const ResultStatus statuses[] = {
+        [VERDICT_VALID] = STATUS_VALID, [VERDICT_INVALID] = STATUS_INVALID, [VERDICT_SKIPPED] = STATUS_SKIPPED};
+    AdmissionRequest request = found->request;
+    request.old = old_objects_find(arena, &validation->old, request.object);
+    Result result = result_about(request.object);
+    FOR_EACH (admission, &validation->admissions) {
+        Verdict verdict = decide(validation, arena, admission, &request, &result);
+        Findings *findings = &verdict.findings;
+        if (found->lost_line)
+            VEC_PUSH(arena, &findings->notes,
+                     (Remark){STR("kubectl silently ignores everything from here to the next \"---\""),
+                              {request.object->source, found->lost_line}});
+        sort_stable(findings->causes.items, findings->causes.len, sizeof(Cause), compare_causes, NULL);
+        result.target = admission->target->name;
+        result.status = statuses[verdict.status];
+        result.causes = findings->causes;
+        result.warnings = findings->warnings;
+        result.notes = findings->notes;
+        result.skip_reason = verdict.skip_reason;
+        result.object = validation->settings->print_object ? verdict.object : NULL;
+        result.may_be_secret |= line_may_show_a_secret(found, findings);
+        report_add(validation->report, part, &result);
+    }
+}
+
+// One text.
+
+typedef struct {
+    const Validation *validation;
+    ReportPart *part;
+} Destination;
+
+static void review_found(void *context, Arena *arena, const FoundObject *found)
+{
+    const Destination *destination = context;
+    validation_review(destination->validation, arena, found, destination->part);
+}
+
+static void report_syntax_error(void *context, Arena *arena, const Source *source, const Error *err)
+{
+    const Destination *destination = context;
+    Result result = result_of_syntax_error(arena, source, err);
+    report_add(destination->validation->report, destination->part, &result);
+}
+
+void validation_review_text(const Validation *validation, const Source *source, StreamSyntax syntax, Arena *scratch,
+                            ReportPart *part)
+{
+    objects_visit(source, syntax, scratch,
+                  &(ObjectVisitor){&(Destination){validation, part}, review_found, report_syntax_error});
+}
+
+// The whole run.
+
+typedef struct {
+    Chunk chunk;
+    Arena text;
+    ReportPart part;
+} Task;
+
+typedef struct {
+    const Validation *validation;
+    InputCursor cursor;
+    Progress progress;
+    atomic_bool stopped;
+} Run;
+
+static bool next_task(void *context, void *task)
+{
+    Run *run = context;
+    return !run->stopped && input_next(&run->cursor, &((Task *)task)->chunk);
+}
+
+static void report_unreadable(const Report *report, Task *task)
+{
+    const Chunk *chunk = &task->chunk;
+    bool is_at_a_line = str_has_prefix(buf_str(&chunk->failure), STR("the document"));
+    Cause cause = {CAUSE_UNREADABLE, .message = buf_str(&chunk->failure)};
+    Result result = {buf_str(&chunk->name), is_at_a_line ? chunk->lines_before + 1 : 0, .status = STATUS_ERROR,
+                     .causes = {&cause, 1}};
+    report_add(report, &task->part, &result);
+}
+
+static void do_task(void *context, void *argument, Arena *scratch)
+{
+    const Validation *validation = ((Run *)context)->validation;
+    Task *task = argument;
+    const Source *source = chunk_load(&task->text, &task->chunk);
+    task->part.tally.files = task->chunk.starts_file;
+    if (source)
+        validation_review_text(validation, source, task->chunk.syntax, scratch, &task->part);
+    else
+        report_unreadable(validation->report, task);
+    arena_reset(&task->text);
+    chunk_shrink(&task->chunk);
+}
+
+static void finish_task(void *context, void *argument)
+{
+    Run *run = context;
+    Report *report = run->validation->report;
+    ReportPart *part = &((Task *)argument)->part;
+    if (part->text.len)
+        progress_clear(&run->progress);
+    report_commit(report, part);
+    progress_update(&run->progress, report);
+    if (report->failed)
+        run->stopped = true;
+}
+
+static void release_task(void *argument)
+{
+    Task *task = argument;
+    chunk_free(&task->chunk);
+    arena_free(&task->text);
+    report_part_free(&task->part);
+}
+
+void validation_run(Validation *validation)
+{
+    Run run = {validation, {.inputs = &validation->inputs}, progress_start()};
+    int threads = (int)MIN(validation->settings->threads, INT16_MAX);
+    pool_run(&(Pool){&run, sizeof(Task), threads, next_task, do_task, finish_task, release_task});
+    progress_clear(&run.progress);
+    input_cursor_free(&run.cursor);
+}

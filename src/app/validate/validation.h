@@ -1,0 +1,37 @@
+// A run of `muster validate`: every object of the inputs, through admission for each target, into a report.
+#pragma once
+
+#include "app/report/report.h"
+#include "app/validate/objects.h"
+#include "app/validate/old_objects.h"
+
+// As the command line gives them.
+typedef struct {
+    StrList paths, excludes;
+    StrList targets;  // none means the default
+    StrList crd_paths, old_paths;
+    StrList skipped_kinds, rejected_kinds;  // each "Kind" or "apiVersion/Kind"
+    FieldValidation field_validation;
+    bool print_object, require_schemas, allow_sops;
+    int64_t threads;
+} ValidationSettings;
+
+typedef struct {
+    const ValidationSettings *settings;
+    Report *report;
+    Inputs inputs;
+    VEC(Admission) admissions;  // one for each target
+    CrdSet crds;
+    OldObjects old;
+} Validation;
+
+// Loads what the run needs, and names the targets in the report. It lives as long as the arena. NULL for bad settings.
+Validation *validation_open(Arena *arena, const ValidationSettings *settings, Report *report, Error *err);
+
+// Goes through the inputs. The caller begins and ends the report.
+void validation_run(Validation *validation);
+
+// One object, or all those in a text, for callers that come by theirs in another way. Safe from any thread.
+void validation_review(const Validation *validation, Arena *arena, const FoundObject *found, ReportPart *part);
+void validation_review_text(const Validation *validation, const Source *source, StreamSyntax syntax, Arena *scratch,
+                            ReportPart *part);
