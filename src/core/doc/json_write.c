@@ -92,7 +92,8 @@ static void add_node(Writer *writer, const Node *node, size_t depth)
         add_scalar(out, node, writer->options);
         return;
     }
-    bool is_map = node->kind == NODE_MAP, sorts = is_map && writer->options & JSON_SORT_KEYS && node->len > 1;
+    bool is_map = node->kind == NODE_MAP;
+    bool sorts = is_map && writer->options & JSON_SORT_KEYS && node->len > 1 && !(node->flags & NODE_RECORD);
     const Member *members = sorts ? node_sorted_members(&writer->scratch, node) : node_member_at(node, 0);
     buf_add_byte(out, is_map ? '{' : '[');
     for (size_t i = 0; i < node->len; i++) {

@@ -45,6 +45,7 @@ typedef enum {
     NODE_SYNTHETIC = 1 << 1,    // made by code (a default, say); it may borrow a position from its parent
     NODE_WHOLE_FLOAT = 1 << 2,  // a NODE_INT that was written as a float, such as 3.0
     NODE_UNKNOWN = 1 << 3,      // stands for a value that is not known here: an encrypted one, or a variable
+    NODE_RECORD = 1 << 4,       // a NODE_MAP that stands for a Go struct: writers do not sort its keys
 } NodeFlag;
 
 typedef struct Node Node;
