@@ -1,0 +1,45 @@
+// What the two halves of the parser share: parse.c reads statements, and parse_pipeline.c what is inside them.
+//
+// The first error stands. After it every token is TOKEN_EOF, so that each loop ends without checking.
+#pragma once
+
+#include "lang/template/lexer.h"
+#include "lang/template/syntax.h"
+
+// A variable that may be named here.
+typedef struct Variable {
+    const struct Variable *outer;
+    Str name;
+    int slot;  // NO_SLOT if it may be named but will not exist; an outer one of its name is then meant
+} Variable;
+
+typedef struct {
+    Arena *arena;
+    const TmplSet *set;
+    const Source *source;
+    Lexer lexer;
+    Token token;           // the next one
+    size_t action_offset;  // of the action that is being read
+    const Variable *variables;
+    size_t slot_count, loops, nesting;
+    ParsedSource *parsed;
+    TmplError *error;
+    bool failed;
+} Parser;
+
+// Returns the token that was next.
+Token parser_advance(Parser *p);
+bool parser_accept(Parser *p, TokenKind kind);
+
+// These return NULL, for their callers to pass on.
+void *parser_fail(Parser *p, size_t offset, const char *format, ...) PRINTF_LIKE(3, 4);
+void *parser_unexpected(Parser *p, const char *context);
+
+// False, having failed, if blocks and parentheses nest too deeply. The caller lowers p->nesting again.
+bool parser_descend(Parser *p);
+
+void parser_declare(Parser *p, Str name, int slot);
+bool parser_unquote(Parser *p, Token token, Str *text);
+
+// Reads up to and including `end`. `context` names the construct in errors, such as "range".
+const Pipeline *parse_pipeline(Parser *p, const char *context, TokenKind end);

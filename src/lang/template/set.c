@@ -1,0 +1,44 @@
+#include "lang/template/syntax.h"
+
+TmplSet *tmpl_set_new(Arena *arena, TmplOptions options)
+{
+    TmplSet *set = ARENA_NEW(arena, TmplSet, 1);
+    *set = (TmplSet){arena, options};
+    tmpl_set_add_functions(set, tmpl_builtin_functions);
+    return set;
+}
+
+void tmpl_set_add_function_as(TmplSet *set, Str name, const TmplFunction *function)
+{
+    map_put(set->arena, &set->functions, name, function);
+}
+
+void tmpl_set_add_functions(TmplSet *set, const TmplFunction *functions)
+{
+    for (const TmplFunction *function = functions; function->name; function++)
+        tmpl_set_add_function_as(set, str_from(function->name), function);
+}
+
+void tmpl_set_remove_function(TmplSet *set, Str name)
+{
+    map_remove(&set->functions, name);
+}
+
+const TmplFunction *tmpl_set_function(const TmplSet *set, Str name)
+{
+    return map_get(&set->functions, name);
+}
+
+bool tmpl_parse(TmplSet *set, const Source *source, TmplError *error)
+{
+    const ParsedSource *parsed = syntax_parse(set->arena, set, source, error);
+    if (!parsed)
+        return false;
+    FOR_EACH (defined, &parsed->templates) {
+        const Template *template = defined->constant;
+        MapEntry *entry = map_entry(set->arena, &set->templates, defined->key);
+        if (!entry->constant || !template->is_blank)
+            entry->constant = template;
+    }
+    return true;
+}
