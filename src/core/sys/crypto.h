@@ -1,0 +1,37 @@
+// Digests, ciphers and password hashes, from OpenSSL's libcrypto and from libxcrypt.
+//
+// Each library is loaded on first use, so any of these can fail for lack of it. Inputs and results are raw bytes.
+#pragma once
+
+#include "core/base/error.h"
+
+#define LIBCRYPTO_FILES "libcrypto.so.3 libcrypto.so"
+#define LIBCRYPTO_PACKAGE "libssl3"
+
+typedef enum { DIGEST_SHA1, DIGEST_SHA256, DIGEST_SHA512 } DigestKind;
+
+// The digest of the parts, one after another.
+MUST_USE bool crypto_digest(Arena *arena, DigestKind kind, const Str *parts, size_t count, Str *digest, Error *err);
+MUST_USE bool crypto_digest_hex(Arena *arena, DigestKind kind, Str bytes, Str *hex, Error *err);
+
+MUST_USE bool crypto_hmac_sha256(Arena *arena, Str key, Str message, Str *mac, Error *err);
+
+typedef struct {
+    uint64_t cost, block_size, parallelism;
+    size_t key_size;
+} ScryptSettings;
+
+MUST_USE bool crypto_scrypt(Arena *arena, Str password, Str salt, ScryptSettings settings, Str *key, Error *err);
+
+// "$2a$10$...", with a new salt.
+MUST_USE bool crypto_bcrypt(Arena *arena, Str password, Str *hash, Error *err);
+
+enum { AES_BLOCK_BYTES = 16 };
+
+// AES in CBC mode with PKCS #7 padding. The key has 16, 24 or 32 bytes, and the IV one block.
+MUST_USE bool crypto_aes_cbc_encrypt(Arena *arena, Str key, Str iv, Str plain, Str *cipher, Error *err);
+MUST_USE bool crypto_aes_cbc_decrypt(Arena *arena, Str key, Str iv, Str cipher, Str *plain, Error *err);
+
+// These two ask the kernel, need no library and cannot fail.
+void crypto_random_bytes(void *out, size_t count);
+uint64_t crypto_random_below(uint64_t bound);  // uniform; the bound is not 0

@@ -1,0 +1,30 @@
+// Making private keys and X.509 certificates with libcrypto. Both come and go as PEM, in the forms that Go writes.
+#pragma once
+
+#include "core/base/error.h"
+#include "core/gostd/netip.h"
+
+typedef enum { KEY_RSA_2048, KEY_RSA_4096, KEY_ECDSA_P256, KEY_ED25519, KEY_DSA_2048 } KeyKind;
+
+MUST_USE bool x509_generate_key(Arena *arena, KeyKind kind, Str *key, Error *err);
+
+typedef struct {
+    Str certificate, key;
+} KeyPair;
+
+// The certificate is good for both TLS servers and clients, from now on.
+typedef struct {
+    Str common_name;
+    StrList dns_names;
+    VEC(IpAddr) addresses;
+    int64_t days;
+    bool is_authority;
+    Str key;
+    const KeyPair *issuer;  // NULL if it signs itself
+} CertificateRequest;
+
+// The pair's key is the request's, written anew.
+MUST_USE bool x509_issue(Arena *arena, const CertificateRequest *request, KeyPair *issued, Error *err);
+
+// Whether both halves can be read.
+MUST_USE bool x509_check_pair(KeyPair pair, Error *err);
