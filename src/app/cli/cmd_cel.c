@@ -1,0 +1,10 @@
+// muster cel: each subcommand is in a file cel_NAME.c.
+#include "app/cli/cel_session.h"
+
+static const Command *const subcommands[] = {&cel_eval_command, &cel_repl_command, NULL};
+
+const Command cmd_cel = {
+    .name = "cel",
+    .summary = "evaluate, explain and price CEL expressions as Kubernetes does",
+    .subcommands = subcommands,
+};
