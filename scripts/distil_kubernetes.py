@@ -70,7 +70,9 @@ class Release:
         self.name = path.name.removeprefix("kubernetes-").removesuffix(".json.gz")
         self.minor = int(self.name.split(".")[1])
         definitions = json.loads(gzip.decompress(path.read_bytes()))["definitions"]
-        self.fields: dict[str, Json] = {short_name(name): body.get("properties", {}) for name, body in definitions.items()}
+        self.fields: dict[str, Json] = {
+            short_name(name): body.get("properties", {}) for name, body in definitions.items()
+        }
         self.type_of_kind = {
             (gvk["group"], gvk["version"], gvk["kind"]): short_name(name)
             for name, body in definitions.items()
@@ -119,7 +121,9 @@ def keywords_of(type_name: str, field: str, release: Release, releases: list[Rel
     keywords = {key: newest[key] for key in (f"x-kubernetes-{name}" for name in KEYWORDS) if key in newest}
     if keywords.get("x-kubernetes-list-type") == "atomic":  # which is the default
         del keywords["x-kubernetes-list-type"]
-    with_enums = sorted((other for other in alike if other.has_enums), key=lambda other: abs(other.minor - release.minor))
+    with_enums = sorted(
+        (other for other in alike if other.has_enums), key=lambda other: abs(other.minor - release.minor)
+    )
     if with_enums and enum_of(alike[with_enums[0]]):
         keywords["enum"] = enum_of(alike[with_enums[0]])
     return json.dumps(keywords, separators=(",", ":")) if keywords else ""

@@ -35,12 +35,12 @@ static inline Agreement yaml_agreement(Arena *arena, Str text, Dialect dialect)
     YamlReader fast = yaml_reader(arena, source, dialect), general = fast;
     for (;; fast.started = true) {
         Document ours, theirs;
-        ReadStatus status = yaml_fast_next(&fast, &ours);
-        if (status == READ_FAILED)
+        ReadStatus status;
+        if (!yaml_fast_next(&fast, &ours, &status, NULL))
             return YAML_DECLINED;
         if (status != yaml_general_next(&general, &theirs, NULL))
             return YAML_DISAGREES;
-        if (status == READ_END)
+        if (status != READ_DOCUMENT)
             return YAML_AGREES;
         if (!documents_are_identical(&ours, &theirs))
             return YAML_DISAGREES;

@@ -6,6 +6,9 @@
 // How many characters of a long line are shown around the caret.
 enum { BEFORE_CARET = 80, AFTER_CARET = 100, LONGEST_UNDERLINE = 60 };
 
+// Further along than this, nobody wrote the line by hand, and finding the place again for each finding would be slow.
+enum { LAST_COLUMN = 4000 };
+
 int excerpt_margin(uint32_t line)
 {
     int width = 5;
@@ -61,6 +64,8 @@ static size_t add_measured(Buf *out, Str text)
 void excerpt_add(Buf *out, const Palette *palette, Position position, LineCursor *cursor, bool hide_values)
 {
     Str line;
+    if (position.column > LAST_COLUMN)
+        return;
     if (!source_line(position.source, position.line, cursor, &line) || (hide_values && key_length(line) == 0))
         return;
     line = str_trim_right(line, " \t");

@@ -120,7 +120,8 @@ void report_add(const Report *report, ReportPart *part, const Result *result)
     part->tally.warnings += result->warnings.len;
     if (result->status == STATUS_SKIPPED)
         note_skipped(part, result);
-    part->cursor = (LineCursor){0};  // The last result's source may be gone, and this one at its address.
+    if (!result->same_document)  // The last result's source may be gone, and this one at its address.
+        part->cursor = (LineCursor){0};
     report->format->result(report, part, result);
 }
 

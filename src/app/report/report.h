@@ -29,6 +29,7 @@ typedef struct {
     Str skip_reason;
     const Node *object;  // printed if set
     bool may_be_secret;  // Excerpts then show keys, but no values.
+    bool same_document;  // as the part's last result, which spares excerpts a search from its start
 } Result;
 
 // Fills in the place and the names from the object.

@@ -7,14 +7,15 @@
 typedef struct {
     AdmissionRequest request;  // without an old object
     uint32_t lost_line;        // see Stream; set on the last object of its document
-    bool shares_lines;         // Its lines may hold parts of other objects too.
+    bool beside_secret;        // Its lines may hold parts of a Secret that is another object.
+    bool same_document;        // as the object before it
 } FoundObject;
 
 typedef struct {
     void *context;
     // `arena` holds the object, and is reset after its document.
     void (*object)(void *context, Arena *arena, const FoundObject *found);
-    // A document that does not parse. `source` is the whole text.
+    // A document that does not parse. `source` is the piece of text that it is in.
     void (*failure)(void *context, Arena *arena, const Source *source, const Error *err);
 } ObjectVisitor;
 

@@ -45,15 +45,6 @@ bool text_mentions_secret(Str text)
     return false;
 }
 
-// The lines between the "---" before the given one and the "---" after it.
-static Str document_around(Str text, Str line)
-{
-    size_t at = line.ptr ? (size_t)(line.ptr - text.ptr) : text.len;
-    size_t start = str_last_index(str_slice(text, 0, at), STR("\n---")),
-           length = str_index(str_skip(text, at), STR("\n---"));
-    return str_slice(text, start == STR_NOT_FOUND ? 0 : start, length == STR_NOT_FOUND ? text.len : at + length);
-}
-
 // These messages quote a piece of the value.
 static Str without_quoted_value(Str problem)
 {
@@ -70,7 +61,7 @@ Result result_of_syntax_error(Arena *arena, const Source *source, const Error *e
     if (!source_line(source, err->line, &(LineCursor){0}, &line))
         line = (Str){0};
     Result result = {.file = source->name, .line = err->line, .status = STATUS_ERROR};
-    result.may_be_secret = text_mentions_secret(document_around(source->text, line));
+    result.may_be_secret = text_mentions_secret(source->text);
     Cause cause = {CAUSE_SYNTAX, .message = result.may_be_secret ? without_quoted_value(problem) : problem,
                    .hint = hint_for(problem, line), .position = {source, err->line, err->column}};
     VEC_PUSH(arena, &result.causes, cause);

@@ -100,19 +100,13 @@ static Verdict decide(const Validation *validation, Arena *arena, const Admissio
     return verdict;
 }
 
-static bool line_may_show_a_secret(const FoundObject *found, const Findings *findings)
+static bool lines_may_show_a_secret(const FoundObject *found, const Findings *findings)
 {
     const Source *source = found->request.object->source;
-    bool has_excerpts = findings->causes.len || findings->warnings.len || findings->notes.len;
-    bool is_unidentified = findings->causes.len && findings->causes.items[0].kind == CAUSE_NOT_AN_OBJECT;
-    if (!has_excerpts || !source)
-        return false;
     // With a "---" missing, a Secret's lines are part of the object after it.
-    if (is_unidentified || found->request.duplicate_count)
-        return text_mentions_secret(source->text);
-    Str line;
-    return found->shares_lines && source_line(source, found->request.object->line, &(LineCursor){0}, &line) &&
-           text_mentions_secret(line);
+    bool kind_is_in_doubt = found->request.duplicate_count ||
+                            (findings->causes.len && findings->causes.items[0].kind == CAUSE_NOT_AN_OBJECT);
+    return found->beside_secret || (kind_is_in_doubt && source && text_mentions_secret(source->text));
 }
 
 void validation_review(const Validation *validation, Arena *arena, const FoundObject *found, ReportPart *part)
@@ -122,6 +116,7 @@ void validation_review(const Validation *validation, Arena *arena, const FoundOb
     AdmissionRequest request = found->request;
     request.old = old_objects_find(arena, &validation->old, request.object);
     Result result = result_about(request.object);
+    result.same_document = found->same_document;
     FOR_EACH (admission, &validation->admissions) {
         Verdict verdict = decide(validation, arena, admission, &request, &result);
         Findings *findings = &verdict.findings;
@@ -137,7 +132,7 @@ void validation_review(const Validation *validation, Arena *arena, const FoundOb
         result.notes = findings->notes;
         result.skip_reason = verdict.skip_reason;
         result.object = validation->settings->print_object ? verdict.object : NULL;
-        result.may_be_secret |= line_may_show_a_secret(found, findings);
+        result.may_be_secret |= lines_may_show_a_secret(found, findings);
         report_add(validation->report, part, &result);
     }
 }

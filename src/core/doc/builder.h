@@ -28,7 +28,7 @@ typedef struct {
     uint32_t depth;
     size_t node_count;
     NodeList stack;
-    const Node *first_stack[192];
+    const Node *first_stack[256];
 } Builder;
 
 void builder_start(Builder *builder, Arena *arena, const Source *source, Dialect dialect, Document *document,

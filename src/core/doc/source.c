@@ -20,26 +20,28 @@ Position position_origin(Position position)
     return position;
 }
 
+static void move_to_line(LineCursor *cursor, uint32_t line, size_t offset)
+{
+    Str rest = str_skip(cursor->source->text, offset);
+    *cursor = (LineCursor){cursor->source, line, offset, MIN(str_index_byte(rest, '\n'), rest.len)};
+}
+
 bool source_line(const Source *source, uint32_t line, LineCursor *cursor, Str *text)
 {
     if (!source || line <= source->lines_before)
         return false;
-    if (cursor->source != source)
-        *cursor = (LineCursor){source, source->lines_before + 1, 0};
-    for (; cursor->line > line; cursor->line--) {
+    if (cursor->source != source) {
+        cursor->source = source;
+        move_to_line(cursor, source->lines_before + 1, 0);
+    }
+    while (cursor->line > line) {
         size_t previous_break = str_last_index_byte(str_slice(source->text, 0, cursor->offset - 1), '\n');
-        cursor->offset = previous_break == STR_NOT_FOUND ? 0 : previous_break + 1;
+        move_to_line(cursor, cursor->line - 1, previous_break == STR_NOT_FOUND ? 0 : previous_break + 1);
     }
-    for (Str rest;; cursor->line++) {
-        bool has_break = str_cut(str_skip(source->text, cursor->offset), '\n', text, &rest);
-        if (cursor->line == line) {
-            *text = str_trim_suffix(*text, STR("\r"));
-            return has_break || text->len > 0;
-        }
-        if (!has_break)
-            return false;
-        cursor->offset = source->text.len - rest.len;
-    }
+    while (cursor->line < line && cursor->offset + cursor->length + 1 < source->text.len)
+        move_to_line(cursor, cursor->line + 1, cursor->offset + cursor->length + 1);
+    *text = str_trim_suffix(str_slice(source->text, cursor->offset, cursor->offset + cursor->length), STR("\r"));
+    return cursor->line == line;
 }
 
 Position source_position_at(const Source *source, size_t offset)

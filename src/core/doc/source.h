@@ -31,7 +31,7 @@ Position position_origin(Position position);
 typedef struct {
     const Source *source;
     uint32_t line;
-    size_t offset;
+    size_t offset, length;  // of that line, without its line feed
 } LineCursor;
 
 // A line's text without its line break. False if the source does not hold that line.

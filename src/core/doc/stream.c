@@ -42,6 +42,7 @@ static Source *take_piece(Arena *arena, Stream *stream, Error *err)
 {
     bool is_first = stream->offset == 0 && stream->source->lines_before == 0;
     Source *piece = arena_copy(arena, stream->source, sizeof *piece);
+    stream->piece = piece;
     piece->lines_before += stream->lines;
     piece->text = take_text(stream, find_separator(str_skip(stream->source->text, stream->offset)));
     if (!check_separator(piece->text, piece->lines_before + 1, err))
@@ -101,7 +102,7 @@ static ReadStatus fall_back_to_yaml(Arena *arena, Stream *stream, Document *docu
 
 static ReadStatus next_json(Arena *arena, Stream *stream, Document *document, Error *err)
 {
-    stream->json.source = stream->source;
+    stream->piece = stream->json.source = stream->source;
     ReadStatus status;
     while ((status = json_reader_next(arena, &stream->json, document, err)) == READ_DOCUMENT) {
         if (++stream->json_values == 2)

@@ -18,6 +18,8 @@ typedef struct {
     // `...`, or is indented less than the first key.
     uint32_t lost_line;
 
+    const Source *piece;  // what the last document or error is in: a piece of YAML, or all of the JSON
+
     JsonReader json;
     int json_values;
     size_t offset;

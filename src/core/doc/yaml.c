@@ -13,8 +13,8 @@ YamlReader yaml_reader(Arena *arena, const Source *source, Dialect dialect)
 
 ReadStatus yaml_reader_next(YamlReader *reader, Document *document, Error *err)
 {
-    ReadStatus status = reader->general ? READ_FAILED : yaml_fast_next(reader, document);
-    if (status == READ_FAILED)
+    ReadStatus status;
+    if (reader->general || !yaml_fast_next(reader, document, &status, err))
         status = yaml_general_next(reader, document, err);
     reader->started = true;
     return status;

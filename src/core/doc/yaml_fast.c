@@ -342,12 +342,13 @@ static const Node *scan_document(Scanner *scanner)
     return scan_block_node(scanner, END_INDENT);
 }
 
-ReadStatus yaml_fast_next(YamlReader *reader, Document *document)
+bool yaml_fast_next(YamlReader *reader, Document *document, ReadStatus *status, Error *err)
 {
+    *status = READ_END;
     if (reader->rest.len == 0)
-        return READ_END;
+        return true;
     if (!reader->started && !prepare(reader))
-        return READ_FAILED;
+        return false;
     const char *text_end = reader->rest.ptr + reader->rest.len;
     Scanner scanner;  // Not zeroed as a whole, since its builder is large.
     scanner.at = scanner.line_start = scanner.counted_to = reader->rest.ptr;
@@ -355,16 +356,22 @@ ReadStatus yaml_fast_next(YamlReader *reader, Document *document)
     scanner.line = reader->line;
     scanner.all_ascii = reader->all_ascii;
     scanner.final_break_added = reader->final_break_added;
-    builder_start(&scanner.builder, reader->arena, reader->source, reader->dialect, document, NULL);
+    builder_start(&scanner.builder, reader->arena, reader->source, reader->dialect, document, err);
 
     next_token(&scanner);
     if (scanner.at == scanner.end)
-        return READ_END;
+        return true;
     const Node *root = scan_document(&scanner);
     bool is_whole = root && scanner.indent == END_INDENT && (scanner.at == scanner.end || *scanner.at == '-');
+    if (scanner.builder.node_count > DOCUMENT_NODE_LIMIT) {
+        *status = READ_FAILED;
+        reader->rest = STR("");
+        return !builder_within_limits(&scanner.builder, &(Node){.line = scanner.line, .column = 1});
+    }
     if (!is_whole || !builder_finish(&scanner.builder, root))
-        return READ_FAILED;
+        return false;
     reader->rest = str_between(MIN(scanner.at, text_end), text_end);
     reader->line = scanner.line;
-    return READ_DOCUMENT;
+    *status = READ_DOCUMENT;
+    return true;
 }

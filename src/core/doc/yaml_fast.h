@@ -7,5 +7,6 @@
 
 #include "core/doc/yaml.h"
 
-// READ_FAILED means declined, and leaves the reader where it was.
-ReadStatus yaml_fast_next(YamlReader *reader, Document *document);
+// False if it declines, which leaves the reader where it was. The only failure that it reports itself is a document
+// with too many values, which would take twice the memory to refuse again.
+bool yaml_fast_next(YamlReader *reader, Document *document, ReadStatus *status, Error *err);

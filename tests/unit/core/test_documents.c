@@ -1,0 +1,71 @@
+// Dialects, JSON, and editing a tree.
+#include "unit.h"
+
+#include "core/doc/edit.h"
+#include "core/doc/json.h"
+#include "core/doc/json_write.h"
+#include "core/doc/yaml.h"
+
+static Str as_json(Arena *arena, const char *yaml, Dialect dialect)
+{
+    Error err;
+    const Node *root = yaml_parse(arena, str_from(yaml), dialect, &err);
+    return root ? json_text(arena, root, JSON_COMPACT) : str_copy(arena, error_text(&err));
+}
+
+TEST(dialects_differ_in_booleans_keys_and_merges)
+{
+    const char *text = "a: &a {x: 1}\nb: {x: 2, <<: *a}\non: yes\n010: 1.10";
+    assert_str(as_json(arena, text, DIALECT_KUBECTL), "{\"a\":{\"x\":1},\"b\":{\"x\":1},\"true\":true,\"8\":1.1}");
+    assert_str(as_json(arena, text, DIALECT_YAML_V3), "{\"a\":{\"x\":1},\"b\":{\"x\":2},\"on\":\"yes\",\"010\":1.1}");
+    assert_str(node_text(yaml_parse(arena, STR("007"), DIALECT_YAML_V3, NULL)), "007");
+    assert_int_equal(yaml_parse(arena, STR("3"), DIALECT_HELM, NULL)->kind, NODE_FLOAT);
+    assert_int_equal(yaml_parse(arena, STR("3.0"), DIALECT_KUBECTL, NULL)->kind, NODE_INT);
+}
+
+TEST(go_is_right_where_libyaml_differs)
+{
+    static const char *const rows[][2] = {
+        {"\"a\\'b\"", "\"a'b\""},
+        {"['a\\', b\\/, \"\\\\/\"]", "[\"a\\\\\",\"b\\\\/\",\"\\\\/\"]"},
+        {"\"a\\/b\"", "yaml: found unknown escape character"},
+        {"[x:]", "[\"x:\"]"},
+        {"{\"a\":[1], &k b: 2}", "{\"a\":[1],\"b\":2}"},
+        {"\n[x?y]", "yaml: line 1: did not find expected ',' or ']'"},
+        {"%YAML 1.2\n---\na", "yaml: found incompatible YAML document"},
+    };
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        assert_str(as_json(arena, rows[i][0], DIALECT_KUBECTL), rows[i][1]);
+}
+
+TEST(json_errors_have_go_words_and_a_place)
+{
+    Error err;
+    assert_null(json_parse(arena, STR("{\"é\":\n [\"é\", nul]}"), DIALECT_KUBECTL, &err));
+    assert_string_equal(err.message, "invalid character ']' in literal null (expecting 'l')");
+    assert_int_equal(err.line, 2);
+    assert_int_equal(err.column, 11);
+}
+
+TEST(json_is_written_with_go_bytes)
+{
+    const Node *root =
+        json_parse(arena, STR("{\"b\":[1e-7,1e21,\"<\\ud83d\\ude00\\ud83d\\u2028\"],\"a\":{}}"), DIALECT_KUBECTL, NULL);
+    Str text = json_text(arena, root, JSON_AS_GO);
+    assert_str(text, "{\"a\":{},\"b\":[1e-7,1e+21,\"\\u003c\xF0\x9F\x98\x80\xEF\xBF\xBD\\u2028\"]}");
+    assert_int_equal(json_size(root), text.len);
+}
+
+TEST(editing_shares_what_is_untouched_and_keeps_positions)
+{
+    const Node *before = yaml_parse(arena, STR("a: {b: 1}\nc: [2]\n"), DIALECT_KUBECTL, NULL);
+    const Node *after = node_with_at(arena, before, "a.d.e", node_new_bool(arena, true));
+    assert_str(json_text(arena, before, JSON_COMPACT), "{\"a\":{\"b\":1},\"c\":[2]}");
+    assert_str(json_text(arena, after, JSON_COMPACT), "{\"a\":{\"b\":1,\"d\":{\"e\":true}},\"c\":[2]}");
+    assert_ptr_equal(node_at(before, "c"), node_at(after, "c"));
+    assert_int_equal(node_at(after, "a")->column, 4);
+}
+
+TEST_MAIN(TEST_CASE(dialects_differ_in_booleans_keys_and_merges), TEST_CASE(go_is_right_where_libyaml_differs),
+          TEST_CASE(json_errors_have_go_words_and_a_place), TEST_CASE(json_is_written_with_go_bytes),
+          TEST_CASE(editing_shares_what_is_untouched_and_keeps_positions))
