@@ -11,7 +11,7 @@ LAYERS = """
     core/base core/gostd core/sys core/doc
     lang/regex lang/cel lang/template lang/sprig
     api/kube api/kubecel api/jsonschema api/schema api/catalog api/crd api/builtin api/admission api/client
-    render/chart render/site render/policygen render/kustomize render/flux
+    render/input render/chart render/site render/policygen render/kustomize render/flux
     fleet/policy fleet/controller fleet/agent fleet/hub fleet/automation
     app/report app/validate app/verify app/check app/cli
 """.split()

@@ -36,6 +36,15 @@ const Node *node_with(Arena *arena, const Node *map, Str key, const Node *value)
     return node_with_members(arena, map, members, (size_t)(end - members));
 }
 
+const Node *node_with_member(Arena *arena, const Node *map, const Node *key, const Node *value)
+{
+    size_t count = node_member_count(map);
+    const Node *result = node_with(arena, map, node_text(key), value);
+    if (node_member_count(result) > count)  // The members are a new array, which nothing shares yet.
+        ((Member *)result->members)[count].key = key;
+    return result;
+}
+
 const Node *node_without(Arena *arena, const Node *map, Str key)
 {
     return node_with(arena, map, key, NULL);
@@ -65,6 +74,39 @@ const Node *node_with_item(Arena *arena, const Node *list, size_t index, const N
     if (index >= node_item_count(list))
         *end++ = item;
     return node_with_items(arena, list, items, (size_t)(end - items));
+}
+
+const Node *node_with_last(Arena *arena, const Node *list, const Node *item)
+{
+    return node_with_item(arena, list, node_item_count(list), item);
+}
+
+static const Node *map_items(Arena *arena, const Node *list, NodeChange *change, void *context)
+{
+    const Node **items = NULL;
+    FOR_ITEMS (item, list) {
+        const Node *changed = change(context, item);
+        if (changed != item && !items)
+            items = arena_copy(arena, list->items, list->len * sizeof *items);
+        if (items)
+            items[item_index] = changed;
+    }
+    return items ? node_with_items(arena, list, items, list->len) : list;
+}
+
+const Node *node_map_children(Arena *arena, const Node *parent, NodeChange *change, void *context)
+{
+    if (node_is(parent, NODE_LIST))
+        return map_items(arena, parent, change, context);
+    Member *members = NULL;
+    FOR_MEMBERS (member, parent) {
+        const Node *changed = change(context, member->value);
+        if (changed != member->value && !members)
+            members = arena_copy(arena, parent->members, parent->len * sizeof *members);
+        if (members)
+            members[member - parent->members].value = changed;
+    }
+    return members ? node_with_members(arena, parent, members, parent->len) : parent;
 }
 
 void members_add(Arena *arena, MemberList *members, Str key, const Node *value)
