@@ -3,6 +3,7 @@
 #include <assert.h>
 
 #include "api/catalog/frames.h"
+#include "api/schema/decode.h"
 #include "core/doc/json.h"
 
 static const struct {
@@ -35,6 +36,33 @@ static bool build_scalar(Schema *schema)
     return false;
 }
 
+static void add_default(TypeCache *cache, Schema *schema, Property *property, Str json)
+{
+    Findings findings = {.arena = cache->arena};
+    Field written = field_root(node_copy(cache->arena, json_parse(cache->arena, json, DIALECT_KUBECTL, NULL), false));
+    const Node *value = schema_decode(&findings, property->schema, &written, FIELD_VALIDATION_STRICT);
+    assert(value && findings.causes.len == 0 && schema->defaults.len < 32);
+    VEC_PUSH(cache->arena, &schema->defaults, (Member){node_new_string(cache->arena, property->name), value});
+    property->default_bit = (uint8_t)schema->defaults.len;
+}
+
+static void read_defaults(TypeCache *cache, Schema *schema)
+{
+    enum { NAME, RELEASES, TREATMENT, VALUE, CELL_COUNT };
+    Str rows, cells[CELL_COUNT];
+    frame_find(str_concat(cache->arena, STR("defaults:"), schema->name), &rows);
+    while (frame_next_row(&rows, cells, CELL_COUNT)) {
+        const Property *found = schema_property(schema, cells[NAME]);
+        if (!found || !releases_include(cells[RELEASES], cache->release))
+            continue;
+        Property *property = &schema->properties.items[found - schema->properties.items];
+        property->dropped = str_is(cells[TREATMENT], "dropped");
+        property->default_if_zero = str_is(cells[TREATMENT], "zero");
+        if (!property->dropped)
+            add_default(cache, schema, property, cells[VALUE]);
+    }
+}
+
 static void build_struct(TypeCache *cache, Schema *schema)
 {
     enum { NAME, TYPE, RELEASES, KEYWORDS, CELL_COUNT };
@@ -54,6 +82,7 @@ static void build_struct(TypeCache *cache, Schema *schema)
         VEC_PUSH(cache->arena, &schema->properties, (Property){cells[NAME], type_schema(cache, cells[TYPE]), keywords});
     }
     schema_index_properties(cache->arena, schema);
+    read_defaults(cache, schema);
 }
 
 const Schema *type_schema(TypeCache *cache, Str name)

@@ -144,17 +144,30 @@ static const Node *decode_list(Decoder *decoder, const Schema *item_schema, cons
     return changed ? node_with_items(arena, list, changed, list->len) : list;
 }
 
-static const Node *decode_member(Decoder *decoder, const Schema *schema, const Field *parent, const Member *member)
+// NULL if the member is not kept. `set_defaults` gets the bit of a default that is not needed.
+static const Node *decode_member(Decoder *decoder, const Schema *schema, const Field *field, uint32_t *set_defaults)
 {
-    Field field = field_of_member(parent, member, schema->values ? STEP_KEY : STEP_NAME);
     if (schema->values)
-        return decode_element(decoder, schema->values, &field);
-    const Property *property = schema_property(schema, field.name);
-    if (LIKELY(property))
-        return member->value->kind == NODE_NULL ? NULL : decode(decoder, property->schema, &field);
-    const Enclosing *outer = decoder->enclosing->outer;
-    report_unknown_field(decoder->findings, &field, schema, outer ? outer->schema : NULL, decoder->validation);
-    return NULL;
+        return decode_element(decoder, schema->values, field);
+    const Property *property = schema_property(schema, field->name);
+    if (UNLIKELY(!property)) {
+        const Enclosing *outer = decoder->enclosing->outer;
+        report_unknown_field(decoder->findings, field, schema, outer ? outer->schema : NULL, decoder->validation);
+        return NULL;
+    }
+    const Node *value = field->node->kind == NODE_NULL ? NULL : decode(decoder, property->schema, field);
+    if (!value || property->dropped || (property->default_if_zero && node_is_zero(value)))
+        return NULL;
+    *set_defaults |= (uint32_t)((uint64_t)1 << property->default_bit >> 1);
+    return value;
+}
+
+static Member *copy_with_room_for_defaults(Arena *arena, const Schema *schema, const Node *map)
+{
+    Member *members = arena_bytes(arena, (map->len + schema->defaults.len) * sizeof *members);
+    for (size_t i = 0; i < map->len; i++)
+        members[i] = map->members[i];
+    return members;
 }
 
 static const Node *decode_object(Decoder *decoder, const Schema *schema, const Field *field)
@@ -164,16 +177,22 @@ static const Node *decode_object(Decoder *decoder, const Schema *schema, const F
     Enclosing enclosing = {schema, decoder->enclosing};
     if (!schema->values)
         decoder->enclosing = &enclosing;
-    Member *changed = NULL;
+    Member *changed = schema->defaults.len ? copy_with_room_for_defaults(arena, schema, map) : NULL;
     size_t kept = 0;
-    for (const Member *member = map->members; member && member < map->members + map->len; member++) {
-        const Node *value = decode_member(decoder, schema, field, member);
+    uint32_t set_defaults = 0;
+    for (size_t i = 0; i < map->len; i++) {
+        const Member *member = &map->members[i];
+        Field child = field_of_member(field, member, schema->values ? STEP_KEY : STEP_NAME);
+        const Node *value = decode_member(decoder, schema, &child, &set_defaults);
         if (value != member->value && !changed)
-            changed = arena_copy(arena, map->members, map->len * sizeof *map->members);
+            changed = copy_with_room_for_defaults(arena, schema, map);
         if (changed && value)
             changed[kept] = (Member){member->key, value};
         kept += value != NULL;
     }
+    for (size_t i = 0; i < schema->defaults.len; i++)
+        if (!(set_defaults >> i & 1))
+            changed[kept++] = schema->defaults.items[i];
     decoder->enclosing = enclosing.outer;
     return changed ? node_with_members(arena, map, changed, kept) : map;
 }

@@ -34,6 +34,11 @@ typedef struct {
     Str name;
     const Schema *schema;
     const Node *keywords;  // a map in OpenAPI's words (enum, x-kubernetes-list-type...), or NULL
+
+    // What the server does to a built-in kind's field as it decodes it.
+    uint8_t default_bit;   // one more than the index in `defaults`, or 0
+    bool default_if_zero;  // The Go field is no pointer, so it cannot tell "" or 0 from absent.
+    bool dropped;          // behind a feature gate that is off
 } Property;
 
 // A field that this release lacks and another has.
@@ -49,6 +54,7 @@ struct Schema {
 
     VEC(Property) properties;
     VEC(AbsentProperty) absent_properties;
+    MemberList defaults;  // of a built-in type, at most 32; their own defaults are in them
     const Schema *items;
     const Schema *values;  // of a map: additionalProperties
 

@@ -2,6 +2,7 @@
 #include "app/report/excerpt.h"
 #include "app/report/report.h"
 #include "core/doc/json_write.h"
+#include "core/doc/yaml_write.h"
 
 // A value in a message can be a megabyte long. The other formats keep all of it.
 enum { LONGEST_MESSAGE = 2000 };
@@ -88,8 +89,10 @@ static void add_entry(const Report *report, ReportPart *part, const Result *resu
 static void add_object(ReportPart *part, const Node *object)
 {
     AUTO_BUF Buf text = {0};
-    json_add(&text, object, JSON_INDENT);
-    buf_add_byte(&text, '\n');
+    if (!yaml_write(&text, object, (YamlWriteOptions){0}, NULL)) {  // JSON is YAML too.
+        json_add(&text, object, JSON_INDENT);
+        buf_add_byte(&text, '\n');
+    }
     buf_add_c(&part->text, "---\n");
     terminal_add_lines(&part->text, buf_str(&text));
 }

@@ -2,20 +2,14 @@
 
 #include <unistd.h>
 
-#include "core/gostd/time.h"
+#include "core/base/clock.h"
 
 enum { FIRST_DELAY = 500, INTERVAL = 100 };
-
-static int64_t milliseconds(void)
-{
-    Time now = time_now();
-    return now.seconds * 1000 + now.nanos / 1000000;
-}
 
 Progress progress_start(void)
 {
     bool enabled = isatty(STDERR_FILENO) && !str_is(str_from(getenv("TERM")), "dumb");
-    return (Progress){.enabled = enabled, .next_update = milliseconds() + FIRST_DELAY};
+    return (Progress){.enabled = enabled, .next_update = clock_ms() + FIRST_DELAY};
 }
 
 void progress_clear(Progress *progress)
@@ -27,7 +21,7 @@ void progress_clear(Progress *progress)
 
 void progress_update(Progress *progress, Report *report)
 {
-    if (!progress->enabled || milliseconds() < progress->next_update)
+    if (!progress->enabled || clock_ms() < progress->next_update)
         return;
     progress_clear(progress);
     report_flush(report);
@@ -35,5 +29,5 @@ void progress_update(Progress *progress, Report *report)
     buf_printf(&line, "Checked %zu objects in %zu files...", tally_total(&report->tally), report->tally.files);
     terminal_write_diagnostic(buf_str(&line));
     progress->shown = true;
-    progress->next_update = milliseconds() + INTERVAL;
+    progress->next_update = clock_ms() + INTERVAL;
 }

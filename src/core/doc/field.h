@@ -56,6 +56,28 @@ static inline Field field_renamed(const Field *field, const Field *parent, Str n
 #define FIELD_ITEM(parent, index) ((const Field[]){field_item(parent, index)})
 #define FIELD_AS(field, parent, name) ((const Field[]){field_renamed(field, parent, str_from(name))})
 
+// Declares `item` as a pointer to the Field of each item of a list in turn; its position is `item->index`.
+#define FOR_FIELD_ITEMS(item, list) \
+    for (Field item##_field = field_item(list, 0), *item = &item##_field; item->node; \
+         *item = field_item(item->parent, item->index + 1))
+
+// The same for the entries of a map, whose keys are `entry->name`.
+#define FOR_FIELD_ENTRIES(entry, map) \
+    for (struct { \
+             Field field; \
+             size_t next; \
+         } entry##_at = {{.parent = (map)}, 0}; \
+         entry##_at.next == 0; entry##_at.next++) \
+        for (const Field *entry = &entry##_at.field; field_to_entry(&entry##_at.field, entry##_at.next++);)
+
+static inline bool field_to_entry(Field *field, size_t index)
+{
+    const Member *member = node_member_at(field->parent->node, index);
+    if (member)
+        *field = field_of_member(field->parent, member, STEP_KEY);
+    return member;
+}
+
 // As the API server writes it: spec.containers[0].resources.limits[cpu].
 void field_add_path(Buf *out, const Field *field);
 Str field_path(Arena *arena, const Field *field);

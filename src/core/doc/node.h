@@ -97,6 +97,14 @@ static inline bool node_is_number(const Node *node)
     return node_is(node, NODE_INT) || node_is(node, NODE_FLOAT);
 }
 
+// Absent, null, false, 0, or an empty string, list or map.
+static inline bool node_is_zero(const Node *node)
+{
+    if (node_is_null(node) || node->kind >= NODE_STRING)
+        return node_is_null(node) || node->len == 0;
+    return node->kind == NODE_BOOL ? !node->boolean : node->kind == NODE_INT ? node->integer == 0 : node->number == 0;
+}
+
 // Any scalar's text.
 static inline Str node_text(const Node *node)
 {
