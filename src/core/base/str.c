@@ -50,7 +50,15 @@ static size_t offset_in(Str s, const char *found)
 
 size_t str_index(Str s, Str part)
 {
-    return offset_in(s, memmem(str_data(s), s.len, str_data(part), part.len));
+    // memmem first builds a table, which takes longer than trying a few places that start with the right byte.
+    enum { PLACES_TRIED = 8 };
+    size_t at = 0;
+    for (int tries = 0; tries < PLACES_TRIED && part.len > 0; tries++, at++) {
+        at = offset_in(s, memchr(str_data(s) + at, part.ptr[0], s.len - at));
+        if (at == STR_NOT_FOUND || part.len == 1 || str_has_prefix(str_skip(s, at), part))
+            return at;
+    }
+    return offset_in(s, memmem(str_data(s) + at, s.len - at, str_data(part), part.len));
 }
 
 size_t str_last_index(Str s, Str part)

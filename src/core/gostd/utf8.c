@@ -57,6 +57,11 @@ size_t utf8_ascii_prefix(Str text)
         if ((words[0] | words[1] | words[2] | words[3]) & 0x8080808080808080u)
             break;
     }
+    for (uint64_t word; i < text.len && text.len >= sizeof word; i = MIN(i + sizeof word, text.len)) {
+        memcpy(&word, text.ptr + MIN(i, text.len - sizeof word), sizeof word);  // The last word may overlap.
+        if (word & 0x8080808080808080u)
+            break;
+    }
     while (i < text.len && (unsigned char)text.ptr[i] < 0x80)
         i++;
     return i;

@@ -2,7 +2,7 @@
 
 #include "core/base/sort.h"
 #include "core/gostd/utf8.h"
-#include "lang/cel/plan.h"
+#include "lang/cel/peek.h"
 
 enum { MAX_COMPLAINTS_SHOWN = 100, MAX_EXCERPT_BYTES = 16384, SLOTS_ON_STACK = 16 };
 
@@ -107,7 +107,7 @@ CelValue cel_evaluate(CelEval *eval, const CelProgram *program, const CelValue *
     eval->slots = program->slot_count <= COUNT_OF(few) ? few : ARENA_NEW(eval->arena, CelValue, program->slot_count);
     for (size_t i = 0; i < program->source.variable_count; i++)
         eval->slots[i] = values[i];
-    CelValue result = step_run(eval, program->plan);
+    CelValue result = step_test(eval, program->plan);
     eval->slots = NULL;
     if (LIKELY(!cel_halted(eval)))
         return result;

@@ -29,6 +29,7 @@ static const Step *constant(Planner *planner, CelValue value)
 {
     Step *step = new_step(planner, NULL, NULL, NULL, 0);
     step->constant = value;
+    step->shortcut = (Shortcut){SHORTCUT_VALUE, .operands = {{PEEK_CONSTANT, .constant = value}}};
     return step;
 }
 
@@ -79,11 +80,17 @@ static bool is_conditional(const CelExpr *expr)
 
 static const Step *plan_name(Planner *planner, const CelExpr *expr, uint64_t entry_cost)
 {
+    if (expr->type && expr->type->kind == CEL_TYPE &&
+        expr->name_kind != NAME_TYPE)  // Upstream takes it for a type's name.
+        return fail(planner, str_format(planner->arena, "reference to undefined type: %.*s", STR_ARG(expr->name)));
     if (expr->name_kind == NAME_TYPE)
         return constant(planner, expr->literal);
     Step *step = new_step(planner, expr->name_kind == NAME_VARIABLE ? run_variable : run_bound, expr, NULL, 0);
     step->slot = expr->slot;
     step->entry_cost = entry_cost;
+    if (expr->name_kind == NAME_VARIABLE)
+        step->shortcut =
+            (Shortcut){SHORTCUT_VALUE, .cost = entry_cost, .operands = {{PEEK_VARIABLE, .slot = expr->slot}}};
     return step;
 }
 
@@ -124,6 +131,24 @@ static bool aim_at_document(Link *link, const CelType *owner)
     return field != NULL;
 }
 
+static Shortcut field_shortcut(const Step *path)
+{
+    enum { NO_KIND = 0xFF };
+    const Link *link = path->links;
+    CelKind kind = link->type ? link->type->kind : CEL_DYN;
+    Peek field = {
+        .source = PEEK_FIELD,
+        .is_typed = link->type != NULL,
+        .integer_kind = kind == CEL_INT || kind == CEL_DYN ? NODE_INT : NO_KIND,
+        .string_kind = kind == CEL_STRING || kind == CEL_DYN ? NODE_STRING : NO_KIND,
+        .slot = path->slot,
+        .owner_head = cel_view_of(CEL_MAP, NULL, link->owner).head,
+        .name = link->name,
+    };
+    return (Shortcut){path->tests_presence ? SHORTCUT_PRESENCE : SHORTCUT_VALUE, ORDER_GREATER,
+                      .cost = path->entry_cost + 1, .operands = {field}};
+}
+
 static const Step *plan_path(Planner *planner, const CelExpr *expr, bool entered)
 {
     const CelExpr *root = expr->args[0];
@@ -145,6 +170,8 @@ static const Step *plan_path(Planner *planner, const CelExpr *expr, bool entered
     step->link_count = count;
     step->tests_presence = is_presence_test(expr);
     step->entry_cost = entered ? (uint64_t)!is_conditional(root) - step->tests_presence : 0;
+    if (direct && count == 1 && !links->is_index && links->name.len <= PEEKED_NAME_LIMIT)
+        step->shortcut = field_shortcut(step);
     return step;
 }
 
@@ -192,6 +219,36 @@ static const Step *plan_membership(Planner *planner, Step *call)
     return len == 0 ? constant(planner, cel_bool(false)) : call;
 }
 
+static const Step *plan_comparison(Step *call)
+{
+    static const uint8_t true_orders[] = {
+        [OP_EQUAL] = ORDER_EQUAL,     [OP_NOT_EQUAL] = ORDER_LESS | ORDER_GREATER,
+        [OP_LESS] = ORDER_LESS,       [OP_LESS_EQUAL] = ORDER_LESS | ORDER_EQUAL,
+        [OP_GREATER] = ORDER_GREATER, [OP_GREATER_EQUAL] = ORDER_GREATER | ORDER_EQUAL,
+    };
+    const Shortcut *left = &call->args[0]->shortcut, *right = &call->args[1]->shortcut;
+    call->run = run_comparison;
+    call->shortcut = (Shortcut){
+        .kind = left->kind == SHORTCUT_VALUE && right->kind == SHORTCUT_VALUE ? SHORTCUT_COMPARISON : SHORTCUT_NONE,
+        .true_orders = true_orders[call->expr->op],
+        .is_equality = call->expr->op <= OP_NOT_EQUAL,
+        .cost = left->cost + right->cost,
+        .operands = {left->operands[0], right->operands[0]},
+    };
+    return call;
+}
+
+static const Step *plan_negation(Step *call)
+{
+    call->run = run_not;
+    if (call->args[0]->shortcut.kind >= SHORTCUT_PRESENCE) {
+        call->shortcut = call->args[0]->shortcut;
+        call->shortcut.true_orders ^= ORDER_LESS | ORDER_EQUAL | ORDER_GREATER;
+        call->shortcut.cost++;
+    }
+    return call;
+}
+
 // A row that speaks for a call with several candidates: the first with that many operands.
 static const CelSignature *representative(const CelExpr *call)
 {
@@ -222,6 +279,10 @@ static const Step *plan_function(Planner *planner, StepRun *run, const CelExpr *
         if (!step->pattern)
             return fail(planner, str_copy(planner->arena, error_text(&err)));
     }
+    if (expr->op >= OP_EQUAL && expr->op <= OP_GREATER_EQUAL)
+        return plan_comparison(step);
+    if (expr->op == OP_NOT)
+        return plan_negation(step);
     if (expr->op == OP_IN)
         return plan_membership(planner, step);
     return row->traits & CEL_CONVERSION ? fold(planner, step) : step;
@@ -229,21 +290,11 @@ static const Step *plan_function(Planner *planner, StepRun *run, const CelExpr *
 
 static const Step *plan_call(Planner *planner, const CelExpr *expr)
 {
-    static StepRun *const shortcuts[OP_OPTIONAL_INDEX] = {
-        [OP_NOT] = run_not,
-        [OP_EQUAL] = run_equal,
-        [OP_NOT_EQUAL] = run_not_equal,
-        [OP_LESS] = run_less,
-        [OP_LESS_EQUAL] = run_less_equal,
-        [OP_GREATER] = run_greater,
-        [OP_GREATER_EQUAL] = run_greater_equal,
-        [OP_APPEND] = run_append,
-    };
     if (expr->op == OP_AND || expr->op == OP_OR)
         return plan_logic(planner, expr);
     if (expr->op == OP_CONDITIONAL)
         return plan_conditional(planner, expr);
-    return plan_function(planner, shortcuts[expr->op] ? shortcuts[expr->op] : run_call, expr);
+    return plan_function(planner, expr->op == OP_APPEND ? run_append : run_call, expr);
 }
 
 // Loops

@@ -23,6 +23,31 @@ typedef struct {
     const CelType *owner, *type;
 } Link;
 
+enum { PEEKED_NAME_LIMIT = 16 };  // cel_same_text compares this much without a call
+
+// An operand that can be read without running a step (see peek.h).
+typedef struct {
+    enum { PEEK_CONSTANT, PEEK_VARIABLE, PEEK_FIELD } source : 8;
+    bool is_typed;
+    uint8_t integer_kind, string_kind;  // NODE_INT and NODE_STRING, if the field's type takes them as they are
+    uint32_t slot;
+    uint64_t owner_head;  // that the variable must have
+    union {
+        Str name;
+        CelValue constant;
+    };
+} Peek;
+
+enum { ORDER_LESS = 1, ORDER_EQUAL = 2, ORDER_GREATER = 4 };
+
+typedef struct {
+    enum { SHORTCUT_NONE, SHORTCUT_VALUE, SHORTCUT_PRESENCE, SHORTCUT_COMPARISON } kind;
+    uint8_t true_orders;  // For presence, a field that is there counts as greater.
+    bool is_equality;
+    uint16_t cost;  // of all but the comparison itself
+    Peek operands[2];
+} Shortcut;
+
 struct Step {
     StepRun *run;  // NULL for a constant
     const Step *const *args;
@@ -45,6 +70,7 @@ struct Step {
         };
     };
     const CelExpr *expr;
+    Shortcut shortcut;
 };
 
 static ALWAYS_INLINE CelValue step_run(CelEval *eval, const Step *step)
@@ -65,8 +91,8 @@ const Step *cel_plan(Arena *arena, const CelExpr *root, bool traced, Str *failur
 StepRun run_variable, run_bind, run_bound, run_path, run_document_path;
 
 // run_call.c
-StepRun run_and, run_or, run_not, run_conditional, run_equal, run_not_equal, run_less, run_less_equal, run_greater,
-    run_greater_equal, run_in_constants, run_fallback, run_call, run_list, run_map;
+StepRun run_and, run_or, run_not, run_conditional, run_comparison, run_in_constants, run_fallback, run_call, run_list,
+    run_map;
 
 // run_loop.c. A loop's args are its range, then its predicate or step.
 StepRun run_all, run_exists, run_exists_one, run_fold, run_append;

@@ -1,6 +1,6 @@
 // Operators, calls, and list and map literals.
 #include "lang/cel/cost.h"
-#include "lang/cel/plan.h"
+#include "lang/cel/peek.h"
 
 // A cost is held to this, so that the sum cannot wrap before the limit is noticed.
 #define LARGEST_CHARGE (UINT64_C(1) << 56)
@@ -15,7 +15,7 @@ static ALWAYS_INLINE CelValue run_logic(CelEval *eval, const Step *step, bool de
 {
     CelValue result = cel_bool(!deciding);
     for (const Step *const *term = step->args, *const *end = term + step->count; term != end; term++) {
-        CelValue value = step_run(eval, *term);
+        CelValue value = step_test(eval, *term);
         if (UNLIKELY(value.head != CEL_BOOL))
             result = cel_is_error(result) ? result : not_a_bool(value);
         else if (value.integer == deciding)
@@ -43,7 +43,7 @@ CelValue run_not(CelEval *eval, const Step *step)
 
 CelValue run_conditional(CelEval *eval, const Step *step)
 {
-    CelValue condition = step_run(eval, step->args[0]);
+    CelValue condition = step_test(eval, step->args[0]);
     return condition.head == CEL_BOOL ? step_run(eval, step->args[condition.integer ? 1 : 2]) : not_a_bool(condition);
 }
 
@@ -69,12 +69,18 @@ static bool has_type(CelEval *eval, CelValue value, const CelType *type)
     return type->kind != CEL_OPAQUE || cel_held_type(value) == type;
 }
 
-static bool accepts(const CelSignature *signature, const CelCall *call)
+static ALWAYS_INLINE bool is_plainly(CelValue value, const CelType *type)
+{
+    return cel_kind(value) == type->kind && type->kind < CEL_LIST;
+}
+
+static ALWAYS_INLINE bool accepts(const CelSignature *signature, const CelCall *call)
 {
     if (signature->row->traits & CEL_ANY_OPERANDS)
         return true;
     for (size_t i = 0; i < call->count; i++)
-        if (!has_type(call->eval, call->args[i], signature->params[i]))
+        if (!is_plainly(call->args[i], signature->params[i]) &&
+            !has_type(call->eval, call->args[i], signature->params[i]))
             return false;
     return true;
 }
@@ -89,7 +95,7 @@ static COLD CelValue no_overload_for(const Step *step, const CelCall *call)
     return cel_error(call->eval, "no such overload: %.*s(%s)", STR_ARG(step->function->name), buf_finish(&types).ptr);
 }
 
-static CelValue dispatch(const Step *step, CelCall *call)
+static ALWAYS_INLINE CelValue dispatch(const Step *step, CelCall *call)
 {
     for (size_t i = 0; i < call->count; i++)
         if (cel_is_error(call->args[i]))
@@ -105,7 +111,7 @@ static CelValue dispatch(const Step *step, CelCall *call)
 }
 
 // The price is paid first where it can be, so that a call that is too dear does not run.
-static CelValue apply(const Step *step, CelCall *call)
+static ALWAYS_INLINE CelValue apply(const Step *step, CelCall *call)
 {
     CelEval *eval = call->eval;
     const CelCost *price = step->cost;
@@ -128,77 +134,28 @@ CelValue run_call(CelEval *eval, const Step *step)
     call.pattern = step->pattern;
     call.count = MIN(step->count, (uint32_t)CEL_MAX_OPERANDS);
     for (size_t i = 0; i < call.count; i++) {
-        call.args[i] = step_run(eval, step->args[i]);
+        call.args[i] = step_get(eval, step->args[i]);
         if (UNLIKELY(cel_is_error(call.args[i])) && i + 1 < call.count && (call.count > 2 || call.pattern))
             return call.args[i];
     }
     return apply(step, &call);
 }
 
-// Comparisons have shortcuts for the commonest operands. The rest go to the overload's row.
-
 static __attribute__((noinline)) CelValue apply_binary(CelEval *eval, const Step *step, CelValue a, CelValue b)
 {
     return apply(step, &(CelCall){eval, step->signature, NULL, 2, {a, b}});
 }
 
-static ALWAYS_INLINE CelValue run_equality(CelEval *eval, const Step *step, bool wanted)
+CelValue run_comparison(CelEval *eval, const Step *step)
 {
-    CelValue a = step_run(eval, step->args[0]), b = step_run(eval, step->args[1]);
-    if (a.head == b.head && (a.head == CEL_INT || a.head == CEL_BOOL)) {
-        eval->cost++;
-        return cel_bool((a.integer == b.integer) == wanted);
-    }
-    size_t shorter = MIN(cel_extra(a), cel_extra(b));
-    if (cel_kind(a) == CEL_STRING && cel_kind(b) == CEL_STRING && shorter <= 10) {  // so at most ten code points
-        eval->cost += shorter > 0;
-        return cel_bool(cel_same_text(cel_text(a), cel_text(b)) == wanted);
-    }
-    return apply_binary(eval, step, a, b);
-}
-
-CelValue run_equal(CelEval *eval, const Step *step)
-{
-    return run_equality(eval, step, true);
-}
-
-CelValue run_not_equal(CelEval *eval, const Step *step)
-{
-    return run_equality(eval, step, false);
-}
-
-static ALWAYS_INLINE CelValue run_ordering(CelEval *eval, const Step *step, bool if_less, bool if_equal)
-{
-    CelValue a = step_run(eval, step->args[0]), b = step_run(eval, step->args[1]);
-    if (UNLIKELY(a.head != CEL_INT || b.head != CEL_INT))
-        return apply_binary(eval, step, a, b);
-    eval->cost++;
-    return cel_bool(a.integer == b.integer ? if_equal : (a.integer < b.integer) == if_less);
-}
-
-CelValue run_less(CelEval *eval, const Step *step)
-{
-    return run_ordering(eval, step, true, false);
-}
-
-CelValue run_less_equal(CelEval *eval, const Step *step)
-{
-    return run_ordering(eval, step, true, true);
-}
-
-CelValue run_greater(CelEval *eval, const Step *step)
-{
-    return run_ordering(eval, step, false, false);
-}
-
-CelValue run_greater_equal(CelEval *eval, const Step *step)
-{
-    return run_ordering(eval, step, false, true);
+    CelValue a = step_get(eval, step->args[0]), b = step_get(eval, step->args[1]);
+    bool result;
+    return compare_quickly(eval, &step->shortcut, a, b, 0, &result) ? cel_bool(result) : apply_binary(eval, step, a, b);
 }
 
 CelValue run_in_constants(CelEval *eval, const Step *step)
 {
-    CelValue item = step_run(eval, step->args[0]), list = step->args[1]->constant;
+    CelValue item = step_get(eval, step->args[0]), list = step->args[1]->constant;
     if (cel_kind(item) != CEL_STRING)
         return cel_is_error(item) ? item : cel_list_contains(eval, list, item);
     size_t len = cel_list_len(list), i = 0;
@@ -207,7 +164,6 @@ CelValue run_in_constants(CelEval *eval, const Step *step)
     cel_spend(eval, i / 4);
     return cel_bool(i < len);
 }
-
 // Literals
 
 // Evaluates an item or a map's value. False if it is to be left out; it may be an error.

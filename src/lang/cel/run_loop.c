@@ -1,6 +1,6 @@
 // The macros that loop. The three quantifiers run only their predicate, and charge what the rest of their expansion
 // (see macros.c) would have cost.
-#include "lang/cel/plan.h"
+#include "lang/cel/peek.h"
 #include "lang/cel/print.h"
 
 typedef struct {
@@ -59,7 +59,7 @@ static ALWAYS_INLINE CelValue run_quantifier(CelEval *eval, const Step *step, bo
     eval->cost++;
     while (iteration_next(eval, &iteration)) {
         eval->cost += condition_cost + 1;
-        CelValue value = step_run(eval, predicate);
+        CelValue value = step_test(eval, predicate);
         if (UNLIKELY(value.head != CEL_BOOL)) {
             if (!cel_is_error(result))
                 result = cel_is_error(value) ? value : cel_no_overload();
@@ -92,7 +92,7 @@ CelValue run_exists_one(CelEval *eval, const Step *step)
     size_t matches = 0;
     cel_spend(eval, iteration.len);
     while (iteration_next(eval, &iteration)) {
-        CelValue value = step_run(eval, predicate);
+        CelValue value = step_test(eval, predicate);
         if (UNLIKELY(value.head != CEL_BOOL)) {
             failure = cel_is_error(value) ? value : cel_no_overload();
         } else if (value.integer) {

@@ -1,5 +1,5 @@
 // Variables, selections and indexes.
-#include "lang/cel/plan.h"
+#include "lang/cel/peek.h"
 #include "lang/cel/print.h"
 
 // What a bind's slot holds until its value is first needed: the step that makes it.
@@ -64,7 +64,7 @@ static CelValue link_key(CelEval *eval, const Link *link)
 {
     if (!link->computed_key)
         return link->key;
-    CelValue key = step_run(eval, link->computed_key);
+    CelValue key = step_get(eval, link->computed_key);
     if (cel_is_error(key) || is_usable_key(key))
         return key;
     return cel_error(eval, "invalid qualifier type: %s", cel_go_type_name(key));

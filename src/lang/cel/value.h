@@ -316,13 +316,16 @@ static ALWAYS_INLINE bool cel_same_text(Str a, Str b)
            (len <= 16 || !memcmp(a.ptr, b.ptr, len));
 }
 
-// node_get for a node that is known to be a map.
-static ALWAYS_INLINE const Node *cel_node_get(const Node *map, Str key)
+static ALWAYS_INLINE const Node *cel_node_scan(const Node *map, Str key)
 {
-    if (UNLIKELY(map->index))
-        return node_get(map, key);
     for (const Member *member = map->members, *end = member + map->len; member != end; member++)
         if (cel_same_text(key, member_name(member)))
             return member->value;
     return NULL;
+}
+
+// node_get for a node that is known to be a map.
+static ALWAYS_INLINE const Node *cel_node_get(const Node *map, Str key)
+{
+    return UNLIKELY(map->index) ? node_get(map, key) : cel_node_scan(map, key);
 }
