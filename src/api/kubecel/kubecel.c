@@ -14,7 +14,6 @@ static const struct {
     {0, &kubecel_url_library},
     {0, &cel_strings_library},
     {RELEASE(1, 29), &cel_optional_library},
-    {RELEASE(1, 29), &cel_optional_lists_library},
     {RELEASE(1, 29), &cel_mixed_ordering_library},
     {RELEASE(1, 29), &kubecel_quantity_library},
     {RELEASE(1, 30), &cel_format_library},
@@ -22,6 +21,7 @@ static const struct {
     {RELEASE(1, 31), &kubecel_network_library},
     {RELEASE(1, 32), &kubecel_format_library},
     {RELEASE(1, 33), &cel_two_variable_library},
+    {RELEASE(1, 33), &cel_optional_lists_library},
     {RELEASE(1, 34), &kubecel_semver_library},
     {RELEASE(1, 35), &cel_lists_library},
 };
@@ -70,7 +70,17 @@ const CelProgram *kubecel_compile(Arena *arena, const CelSource *source, int rel
     if (program || problem->phase == CEL_PHASE_PROGRAM)
         return program;
     Str hint = hint_by_release(arena, source, release);
-    if (hint.len > 0 && (problem->phase != CEL_PHASE_PARSE || problem->hint.len == 0))
+    if (hint.len > 0 && (problem->phase != CEL_PHASE_PARSE || problem->hint.len == 0)) {
         problem->hint = hint;
+        problem->topic = "Functions by release";
+    }
     return NULL;
+}
+
+Str kubecel_hint(Arena *arena, const CelProblem *problem)
+{
+    if (problem->hint.len == 0)
+        return problem->hint;
+    return str_format(arena, "%.*s (docs/cel.md, \"%s\")", STR_ARG(problem->hint),
+                      problem->topic ? problem->topic : "Compile errors");
 }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "api/kubecel/kubecel.h"
 #include "core/doc/json_write.h"
 #include "core/gostd/strconv.h"
 #include "lang/cel/lexer.h"
@@ -54,8 +55,9 @@ static void write_problem(Buf *out, const Palette *palette, const CelProblem *pr
     }
     if (problem->hint.len > 0) {
         buf_printf(out, "%shint:%s ", palette->cyan, palette->reset);
-        terminal_add_text(out, problem->hint);
-        buf_add_c(out, " (docs/cel.md, \"Functions by release\")\n");
+        AUTO_ARENA Arena scratch = {0};
+        terminal_add_text(out, kubecel_hint(&scratch, problem));
+        buf_add_byte(out, '\n');
     }
 }
 

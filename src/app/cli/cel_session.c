@@ -117,23 +117,13 @@ static bool read_pairs(CelSession *session, const char *flag, const StrList *pai
     return true;
 }
 
-static bool read_target(Str target, int *release, Error *err)
-{
-    uint64_t minor;
-    if (target.len == 0)
-        return true;
-    if (!str_has_prefix(target, STR("1.")) || strconv_parse_uint(str_skip(target, 2), 10, &minor) != PARSE_OK ||
-        minor > 99)
-        return error_set(err, "--target %.*s: expected a release of Kubernetes, such as 1.31", STR_ARG(target));
-    *release = RELEASE(1, (int)minor);
-    return true;
-}
-
 bool cel_session_start(Arena *arena, const CelSettings *settings, CelSession *session, Error *err)
 {
     *session = (CelSession){arena, *settings};
-    if (!read_target(settings->target, &session->release, err))
+    session->target = target_open(arena, settings->target.len > 0 ? settings->target : STR(TARGET_DEFAULT), err);
+    if (!session->target)
         return false;
+    session->release = settings->target.len > 0 ? session->target->kubernetes : 0;
     session->env =
         settings->env == ENV_EXTENDED ? kubecel_extended_env_new(arena) : kubecel_env_new(arena, session->release);
     return read_pairs(session, "--declare", &settings->declarations, read_declaration, err) &&

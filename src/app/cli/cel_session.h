@@ -1,6 +1,7 @@
 // What `cel eval` and `cel repl` share: their options, the variables in scope, and putting one expression through.
 #pragma once
 
+#include "api/catalog/target.h"
 #include "app/cli/command.h"
 #include "lang/cel/estimate.h"
 #include "lang/cel/explain.h"
@@ -26,7 +27,8 @@ extern const Option cel_session_options[];
 typedef struct {
     Arena *arena;
     CelSettings settings;
-    int release;
+    const Target *target;
+    int release;  // whose libraries are on offer; 0 for all
     const CelEnv *env;
     VEC(CelVariable) variables;
     VEC(CelValue) values;  // in the same order

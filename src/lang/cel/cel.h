@@ -34,6 +34,7 @@ typedef struct {
     CelPhase phase;
     Str message;          // cel-go's, with the source line and a caret; several are joined by newlines
     Str hint;             // ours; may be empty
+    const char *topic;    // of the hint, if it is a special one
     int line, column;     // of the first error, from 1; 0 if it has no place
     const CelType *type;  // of the expression, if only the program phase failed
 } CelProblem;

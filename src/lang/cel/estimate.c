@@ -227,12 +227,11 @@ static Facts estimate_loop(Estimator *estimator, const CelExpr *expr)
     if (expr->loop->style == LOOP_BIND)
         return facts;
 
+    blame(estimator, range.unsized);
     describe_loop_variables(estimator, expr, &range);
     Facts condition = estimate(estimator, expr->args[LOOP_CONDITION]),
           step = estimate(estimator, expr->args[LOOP_STEP]);
     CelRange cost = range_add(facts.cost, range_multiply(size_of(&range), range_add(condition.cost, step.cost)));
-    if (range.unsized)
-        blame(estimator, range.unsized);
     if (expr->args[LOOP_INITIAL]->kind == EXPR_LITERAL)
         return (Facts){cost, true, initial.size};
     return (Facts){cost, true, size_of(&range), step.contents, .unsized = range.unsized};

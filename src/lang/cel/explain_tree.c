@@ -51,14 +51,14 @@ static Str describe_result(Arena *arena, const CelTrace *trace)
     if (trace->is_iteration && !trace->to_blame)
         return STR("");
     Buf out = {.arena = arena};
-    buf_add_c(&out, "  \u2192 ");
+    buf_add_c(&out, " \u2192 ");
     cel_print(&out, trace->value, VALUE_WIDTH);
-    buf_printf(&out, "  (cost %" PRIu64, trace->cost);
+    buf_printf(&out, " (cost %" PRIu64, trace->cost);
     if (trace->iterations > 0)
         buf_printf(&out, ", %zu item%s tried", trace->iterations, trace->iterations == 1 ? "" : "s");
     buf_add_byte(&out, ')');
     if (trace->to_blame)
-        buf_add_c(&out, cel_is_error(trace->value) ? "  \u2190 fails here" : "  \u2190 false here");
+        buf_add_c(&out, cel_is_error(trace->value) ? " \u2190 fails here" : " \u2190 false here");
     return shortened(arena, buf_str(&out), SIZE_MAX);
 }
 
