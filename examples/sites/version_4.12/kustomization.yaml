@@ -1,0 +1,2 @@
+generators:
+  - edge-1.yaml

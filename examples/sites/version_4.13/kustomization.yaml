@@ -1,0 +1,2 @@
+generators:
+  - edge-2.yaml

@@ -1,0 +1,197 @@
+#include "app/cli/remarks.h"
+#include "app/cli/site_commands.h"
+#include "app/report/terminal.h"
+#include "app/validate/sites.h"
+#include "core/base/pool.h"
+#include "render/input/files.h"
+#include "render/site/explain.h"
+#include "render/site/output.h"
+
+typedef struct {
+    SiteOptions site;
+    Str out_path;
+    bool stop_on_error, explain, check;
+    SiteCheckSettings checking;
+} Settings;
+
+static const Option options[] = {
+    {"manifestPath", 0, OPTION_TEXT, offsetof(Settings, site.folders.builtin_folder), "DIR",
+     "the built-in extra manifests, for clusters without searchPaths (default extra-manifest)"},
+    {"extraManifestOnly", 0, OPTION_FLAG, offsetof(Settings, site.manifests_only), NULL,
+     "give the extra manifests, and nothing else"},
+    {"outPath", 0, OPTION_TEXT, offsetof(Settings, out_path), "DIR", "write a file for each resource under DIR"},
+    {"stopOnError", 0, OPTION_FLAG, offsetof(Settings, stop_on_error), NULL,
+     "stop at the first bad file, and print no error document"},
+    {"explain", 0, OPTION_FLAG, offsetof(Settings, explain), NULL,
+     "in place of the resources, say where each extra manifest came from"},
+    {"check", 0, OPTION_FLAG, offsetof(Settings, check), NULL,
+     "in place of the resources, report what would make an installation fail"},
+    {"target", 0, OPTION_COMMA_LIST, offsetof(Settings, checking.targets), "RELEASE",
+     "with --check: what the extra manifests are for (default " SITE_HUB_TARGET ")"},
+    {"crd", 0, OPTION_LIST, offsetof(Settings, checking.crd_paths), "PATH",
+     "with --check: a file or folder of CustomResourceDefinitions; repeats"},
+    {.kind = OPTION_GROUP, .offset = offsetof(Settings, checking.report), .group = report_options},
+    {0},
+};
+
+typedef struct {
+    Invocation *call;
+    const Settings *settings;
+    RenderCache *cache;
+    size_t next_file;
+    Map printed;
+    _Atomic bool stopped;
+    int exit_code;
+} Batch;
+
+typedef struct {
+    Str file;
+    Buf output, remarks;
+    int exit_code;
+} Task;
+
+// One file on its way through the generator.
+typedef struct {
+    Render render;
+    const Source *source;
+    const Node *document;
+    Site site;
+} Job;
+
+static bool emit(const Settings *settings, Job *job, Buf *out)
+{
+    Arena *arena = job->render.arena;
+    if (settings->out_path.len && !settings->explain) {
+        SiteFileList files = {0};
+        return site_resource_files(&job->render, &job->site, &files) &&
+               site_files_write(&job->render, settings->out_path, &files);
+    }
+    FOR_EACH (cluster, &job->site.clusters) {
+        if (settings->explain) {
+            Buf text = {.arena = arena};
+            site_explain(arena, &text, job->source->name, cluster);
+            terminal_add_lines(out, buf_str(&text));
+            continue;
+        }
+        FOR_EACH (resource, &cluster->resources) {
+            buf_add_c(out, "---\n");
+            site_write_resource(arena, out, cluster, *resource);
+            buf_add_byte(out, '\n');
+        }
+    }
+    return true;
+}
+
+// Upstream's message, which says at which step the file failed. Empty if it did not.
+static Str generate(const Settings *settings, Str file, Job *job, Buf *out)
+{
+    Render *render = &job->render;
+    const Remark *failure = &render->failure;
+    if (!(job->source = render_read_uncached(render, file)))
+        return str_format(render->arena, "Error: could not read file %s: %.*s\n", file.ptr, STR_ARG(failure->text));
+    job->source = source_as_utf8(render->arena, job->source);
+    if (!render_parse_first(render, job->source, DIALECT_YAML_V3, &job->document) ||
+        !site_read(render, job->document, &job->site))
+        return str_format(render->arena, "Error: could not parse %s as yaml: %.*s\n", file.ptr, STR_ARG(failure->text));
+    if (!site_generate(render, &settings->site, &job->site) || !emit(settings, job, out))
+        return str_format(render->arena, "Error: could not build the entire SiteConfig defined by %s: %.*s", file.ptr,
+                          STR_ARG(failure->text));
+    return STR("");
+}
+
+// Under kustomize the error document is all that anybody sees, so it names the file if that is another one.
+static Str with_foreign_place(const Job *job, Str message)
+{
+    Position at = position_origin(job->render.failure.position);
+    if (!at.source || str_eq(at.source->name, job->source->name))
+        return message;
+    Str place = position_text(job->render.arena, at);
+    return str_format(job->render.arena, "%.*s (%.*s)", STR_ARG(message), STR_ARG(place));
+}
+
+static void work(void *context, void *slot, Arena *scratch)
+{
+    const Batch *batch = context;
+    const Settings *settings = batch->settings;
+    Task *task = slot;
+    Job job = {.render = {.arena = scratch, .cache = batch->cache}};
+    task->output.len = task->remarks.len = 0;
+    Str failure = generate(settings, task->file, &job, &task->output);
+    task->exit_code = failure.len == 0 ? EXIT_OK : job.source ? EXIT_FINDINGS : EXIT_TROUBLE;
+    if (failure.len && !settings->stop_on_error && !settings->explain)
+        site_write_error(&task->output, job.source ? job.source->text : STR(""), job.document,
+                         with_foreign_place(&job, failure));
+    job.render.failure.text = str_trim_prefix(failure, settings->stop_on_error ? STR("") : STR("Error: "));
+    remarks_add(&task->remarks, &job.render);
+}
+
+static bool next(void *context, void *slot)
+{
+    Batch *batch = context;
+    if (batch->stopped || batch->next_file == batch->call->operands.len)
+        return false;
+    ((Task *)slot)->file = batch->call->operands.items[batch->next_file++];
+    return true;
+}
+
+// As a plugin, a failure must not keep the other sites from the hub: upstream exits 0 unless it was told to stop.
+static int exit_code_for(const Batch *batch, const Task *task)
+{
+    if (task->exit_code == EXIT_OK || batch->call->stand_in_name.len == 0)
+        return task->exit_code;
+    return batch->settings->stop_on_error ? EXIT_FINDINGS : EXIT_OK;
+}
+
+static void finish(void *context, void *slot)
+{
+    Batch *batch = context;
+    const Task *task = slot;
+    if (batch->stopped)
+        return;
+    bool printed = command_print(batch->call, buf_str(&task->output), EXIT_OK) == EXIT_OK;
+    remarks_print_new(batch->call->arena, &batch->printed, buf_str(&task->remarks));
+    int exit_code = printed ? exit_code_for(batch, task) : EXIT_TROUBLE;
+    batch->exit_code = MAX(batch->exit_code, exit_code);
+    batch->stopped = !printed || (task->exit_code != EXIT_OK && batch->settings->stop_on_error);
+}
+
+static void release(void *slot)
+{
+    buf_free(&((Task *)slot)->output);
+    buf_free(&((Task *)slot)->remarks);
+}
+
+static int run(Invocation *call)
+{
+    Settings settings = {0};
+    if (!options_parse(call, &settings))
+        return call->exit_code;
+    if (settings.check && (settings.explain || settings.out_path.len))
+        return command_usage_error(call, "--check goes with neither --explain nor -outPath");
+    if (settings.check)
+        return site_check_run(call, &settings.site, &settings.checking);
+    if (settings.checking.targets.len || settings.checking.crd_paths.len || settings.checking.report.format)
+        return command_usage_error(call, "--target, --crd and --output go with --check");
+    Batch batch = {call, &settings, render_cache_new(call->arena)};
+    // Files on disk are written in argument order, since two sites may name the same one.
+    int threads = settings.out_path.len ? 1 : 0;
+    pool_run(&(Pool){&batch, sizeof(Task), threads, next, work, finish, release});
+    return batch.exit_code;
+}
+
+const Command cmd_site = {
+    .name = "site",
+    .summary = "generate ZTP sites from SiteConfigs",
+    .operands = "FILE...",
+    .description = "Prints the resources that install each cluster, as OpenShift 4.20's siteconfig-generator does.\n"
+                   "Paths in a SiteConfig are relative to the working directory. A bad file gives an error document\n"
+                   "in place of all its resources, and exit code 1; the other files are still generated.",
+    .examples = "muster site edge-1.yaml\n"
+                "muster site --explain edge-1.yaml\n"
+                "muster site --check --target openshift-4.18 *.yaml\n",
+    .options = options,
+    .run = run,
+    .subcommands = (const Command *const[]){&site_convert_command, &site_install_plugin_command, NULL},
+    .stands_in_for = "SiteConfig siteconfig-generator",
+    .single_dash = true,
+};

@@ -1,0 +1,40 @@
+#include "app/cli/remarks.h"
+
+#include "app/report/terminal.h"
+
+static void add_remark(Arena *arena, Buf *out, const char *severity, const Remark *remark)
+{
+    Str place = position_text(arena, remark->position);
+    terminal_add_text(out, place);
+    buf_printf(out, "%s%s: ", place.len ? ": " : "", severity);
+    terminal_add_text(out, str_replace_all(arena, str_trim_space(remark->text), STR("\n  "), STR(" ")));
+    buf_add_byte(out, '\n');
+}
+
+void remarks_add(Buf *out, const Render *render)
+{
+    FOR_EACH (warning, &render->warnings)
+        add_remark(render->arena, out, "warning", warning);
+    FOR_EACH (error, &render->errors)
+        add_remark(render->arena, out, "error", error);
+    if (render->failed)
+        add_remark(render->arena, out, "error", &render->failure);
+}
+
+void remarks_print_new(Arena *arena, Map *seen, Str lines)
+{
+    for (Str line; str_next(&lines, '\n', &line);) {
+        line.len++;  // its line feed
+        if (map_find(seen, line))
+            continue;
+        map_add(arena, seen, str_copy(arena, line));
+        terminal_write_diagnostic(line);
+    }
+}
+
+void remarks_print(const Render *render)
+{
+    Buf lines = {.arena = render->arena};
+    remarks_add(&lines, render);
+    remarks_print_new(render->arena, &(Map){0}, buf_str(&lines));
+}

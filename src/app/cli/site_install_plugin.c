@@ -1,0 +1,95 @@
+#include <unistd.h>
+
+#include "app/cli/site_commands.h"
+#include "core/base/file.h"
+#include "core/base/path.h"
+
+#define THIS_PROGRAM "/proc/self/exe"
+
+typedef struct {
+    bool copy, force;
+} Settings;
+
+static const Option options[] = {
+    {"copy", 0, OPTION_FLAG, offsetof(Settings, copy), NULL,
+     "copy the program rather than link to it, for a volume that another container mounts"},
+    {"force", 0, OPTION_FLAG, offsetof(Settings, force), NULL, "replace a plugin that is there"},
+    {0},
+};
+
+// Where kustomize looks. Empty if the environment does not say.
+static Str default_root(Arena *arena)
+{
+    static const struct {
+        const char *variable, *below;
+    } places[] = {
+        {"KUSTOMIZE_PLUGIN_HOME", ""},
+        {"XDG_CONFIG_HOME", "kustomize/plugin"},
+        {"HOME", ".config/kustomize/plugin"},
+    };
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        Str value = str_from(getenv(places[i].variable));
+        if (value.len)
+            return path_join(arena, value, str_from(places[i].below));
+    }
+    return STR("");
+}
+
+static bool is_this_program(Arena *arena, const char *path, Str program)
+{
+    Str bytes;
+    return file_read(arena, path, &bytes, NULL) && str_eq(bytes, program);
+}
+
+static bool install(Arena *arena, const Settings *settings, Str path, Str program, Error *err)
+{
+    if (!folder_create(path_dir(arena, path).ptr, err))
+        return false;
+    if (settings->copy)
+        return file_write(path.ptr, program, 0755, err);
+    AUTO_FREE char *target = realpath(THIS_PROGRAM, NULL);
+    AUTO_FREE char *folder = realpath(path_dir(arena, path).ptr, NULL);
+    if (!target || !folder)
+        return error_errno(err, "find this program");
+    if (str_is(path_join(arena, str_from(folder), path_base(path)), target))
+        return true;  // A link would replace the program by a link to itself.
+    unlink(path.ptr);
+    return symlink(target, path.ptr) == 0 || error_errno(err, "link %s", path.ptr);
+}
+
+static int run(Invocation *call)
+{
+    Settings settings = {0};
+    if (!options_parse(call, &settings))
+        return call->exit_code;
+    Arena *arena = call->arena;
+    Str root = call->operands.len ? call->operands.items[0] : default_root(arena), program;
+    if (call->operands.len > 1 || root.len == 0)
+        return command_usage_error(call, "name one plugin folder");
+    Error err;
+    if (!file_read(arena, THIS_PROGRAM, &program, &err))
+        return command_fail(call, "%s", err.message);
+
+    Str paths[] = {path_join(arena, root, STR("ran.openshift.io/v1/siteconfig/SiteConfig")),
+                   path_join(arena, root, STR("ran.openshift.io/v2/siteconfig/SiteConfig"))};
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        if (!settings.force && file_type(paths[i].ptr) != FILE_MISSING &&
+            !is_this_program(arena, paths[i].ptr, program))
+            return command_fail(call, "%s is another program; --force replaces it", paths[i].ptr);
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        if (!install(arena, &settings, paths[i], program, &err))
+            return command_fail(call, "%s", err.message);
+    return command_print(call, str_format(arena, "%s\n%s\n", paths[0].ptr, paths[1].ptr), EXIT_OK);
+}
+
+const Command site_install_plugin_command = {
+    .name = "install-plugin",
+    .summary = "set muster up as kustomize's SiteConfig plugin",
+    .operands = "[FOLDER]",
+    .description = "FOLDER is kustomize's plugin folder: by default $KUSTOMIZE_PLUGIN_HOME, or else\n"
+                   "$XDG_CONFIG_HOME/kustomize/plugin.",
+    .examples = "muster site install-plugin\n"
+                "kustomize build --enable-alpha-plugins examples/sites\n",
+    .options = options,
+    .run = run,
+};

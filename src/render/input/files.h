@@ -1,0 +1,42 @@
+// Reading files for a renderer. `at` is the place that names the path, which is where a missing file is reported.
+#pragma once
+
+#include "core/base/file.h"
+#include "core/doc/document.h"
+#include "render/input/cache.h"
+
+// A path that a file gives, from the folder that it is relative to.
+Str render_path(Arena *arena, Str folder, Str path);
+
+// Absolute, and without symbolic links. Empty if there is no such file.
+Str render_real_path(Render *render, Str path);
+
+// Whether one real path is the other, or lies under it.
+bool path_is_within(Str path, Str folder);
+
+// The way from one absolute, clean path to another.
+Str path_relative(Arena *arena, Str folder, Str path);
+
+// Fails if the path leads out of the run's boundary.
+bool render_may_read(Render *render, Str path, const Node *at);
+
+// A file's bytes, through the cache or not.
+const Source *render_read(Render *render, Str path, const Node *at);
+const Source *render_read_uncached(Render *render, Str path);
+
+const FolderListing *render_list(Render *render, Str folder, const Node *at);
+
+// The same file with its byte order mark dropped, and UTF-16 converted. The parsers below do this themselves.
+const Source *source_as_utf8(Arena *arena, const Source *source);
+
+// The documents that are not empty. Under DIALECT_YAML_V3 a repeated key is an error.
+bool render_parse(Render *render, const Source *source, Dialect dialect, NodeList *documents);
+
+// The same for a file of objects, under DIALECT_YAML_V3 and through the cache.
+const NodeList *render_documents(Render *render, Str path, const Node *at);
+
+// The first document, or NULL if there is none. Whatever follows it, even a syntax error, earns only a warning.
+bool render_parse_first(Render *render, const Source *source, Dialect dialect, const Node **document);
+
+// The text of a string as a source of its own, whose places are found in the file that holds the string.
+const Source *source_of_string(Arena *arena, const Node *string);

@@ -1,0 +1,45 @@
+// One run of a renderer over a repository's files: what it read, what it warns of, and why it stopped.
+//
+//     Render render = {.arena = arena, .cache = cache};
+//     if (!site_generate(&render, ...))
+//         report(render.failure);
+//
+// A Render belongs to one thread. The first failure is the one that is kept, and functions that take a Render return
+// false or NULL once they have failed. Results point into both the arena and the cache.
+#pragma once
+
+#include "api/kube/findings.h"
+#include "core/base/map.h"
+
+typedef struct {
+    Arena *arena;
+    struct RenderCache *cache;
+    Str boundary;  // optional: the real path of a folder outside of which nothing is read
+
+    Map files;  // the keys are the paths that were read, in order
+    RemarkList warnings;
+    RemarkList errors;  // faults that cost a part of the output, but did not stop the run
+    bool failed;
+    bool out_of_reach;  // it failed for want of a network or a plugin, which is no fault of the files
+    Remark failure;
+} Render;
+
+// `at` may be NULL. These differ only in what they return, so that failing takes one line: false, and NULL.
+bool render_fail(Render *render, const Node *at, const char *format, ...) PRINTF_LIKE(3, 4);
+void *render_refuse(Render *render, const Node *at, const char *format, ...) PRINTF_LIKE(3, 4);
+
+bool render_fail_at(Render *render, Position at, Str message);
+bool render_out_of_reach(Render *render, const Node *at, const char *format, ...) PRINTF_LIKE(3, 4);
+void render_warn(Render *render, const Node *at, const char *format, ...) PRINTF_LIKE(3, 4);
+
+// A run for trying something that may fail, or that warns of what is of no interest.
+Render render_aside(const Render *render);
+
+// Takes over what another run read and said. A failure without a place is put at `at`. False if that run failed.
+bool render_adopt(Render *render, const Render *other, const Node *at);
+
+// "file:line:column", or as much of it as is known.
+Str position_text(Arena *arena, Position at);
+
+// `; did you mean "name"?`, or nothing if the name is empty.
+const char *did_you_mean(Arena *arena, Str name);

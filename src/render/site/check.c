@@ -1,0 +1,118 @@
+#include "render/site/check.h"
+
+#include "core/base/suggest.h"
+#include "core/gostd/strconv.h"
+#include "render/site/addresses.h"
+#include "render/site/standard.h"
+
+typedef enum { ON_SITE, ON_CLUSTER, ON_NODE } Level;
+
+// The resource of that kind, or NULL after saying that there is none.
+static const StandardResource *check_kind(Findings *findings, const Field *field, const Node *kind)
+{
+    Suggestion nearest = {.typed = node_string(kind)};
+    for (int id = 0; id < RESOURCE_COUNT; id++) {
+        if (str_is(nearest.typed, site_standard_resources[id].kind))
+            return &site_standard_resources[id];
+        suggestion_offer(&nearest, str_from(site_standard_resources[id].kind));
+    }
+    Cause *cause =
+        site_cause(findings, field, "no %s is generated, so this is ignored%s",
+                   strconv_quote(findings->arena, nearest.typed), did_you_mean(findings->arena, nearest.best));
+    cause->position = node_position(kind);
+    return NULL;
+}
+
+static void check_kinds(Findings *findings, const Field *record, Level level)
+{
+    const Field *annotated = FIELD(FIELD(record, "crAnnotations"), "add"), *suppressed = FIELD(record, "crSuppression");
+    FOR_MEMBERS (member, annotated->node) {
+        const Field *field = FIELD_KEY(annotated, member_name(member));
+        const StandardResource *resource = check_kind(findings, field, member->key);
+        if (resource && level == ON_NODE && !resource->per_node)
+            site_cause(findings, field, "a node has no %s of its own, so this is ignored", resource->kind);
+    }
+    FOR_ITEMS (item, suppressed->node) {
+        const Field *field = FIELD_ITEM(suppressed, item_index);
+        const StandardResource *resource = check_kind(findings, field, item);
+        if (resource && resource->per_node != (level == ON_NODE))
+            site_cause(findings, field, "this is ignored: only a %s's crSuppression can leave out a %s",
+                       resource->per_node ? "node" : "cluster", resource->kind);
+    }
+}
+
+static void check_role(Findings *findings, const Field *role)
+{
+    static const char *const roles[] = {"master", "worker", "arbiter", "auto-assign", ""};
+    Suggestion nearest = {.typed = node_string(role->node)};
+    for (size_t i = 0; i < COUNT_OF(roles); i++) {
+        if (str_is(nearest.typed, roles[i]))
+            return;
+        suggestion_offer(&nearest, str_from(roles[i]));
+    }
+    site_cause(findings, role, "unknown role %s, which counts as a worker%s",
+               strconv_quote(findings->arena, nearest.typed), did_you_mean(findings->arena, nearest.best));
+}
+
+void site_check(Findings *findings, const Site *site)
+{
+    FOR_EACH (key, &site->unknown_keys)
+        cause_add(findings, CAUSE_CHECK, NULL, key->text)->position = key->position;
+    const Field root = field_root(site->config), *spec = FIELD(&root, "spec"), *clusters = FIELD(spec, "clusters");
+    check_kinds(findings, spec, ON_SITE);
+    FOR_ITEMS (item, clusters->node) {
+        const Field *cluster = FIELD_ITEM(clusters, item_index), *nodes = FIELD(cluster, "nodes");
+        check_kinds(findings, cluster, ON_CLUSTER);
+        addresses_check_cluster(findings, cluster);
+        FOR_ITEMS (node, nodes->node) {
+            check_kinds(findings, FIELD_ITEM(nodes, node_index), ON_NODE);
+            check_role(findings, FIELD(FIELD_ITEM(nodes, node_index), "role"));
+        }
+    }
+}
+
+static void claim(Findings *findings, SiteRegistry *registry, const Field *field, const char *what, Str value)
+{
+    if (value.len == 0)
+        return;
+    Str key = str_format(findings->arena, "%s %.*s", what, STR_ARG(value));
+    const char *earlier = map_get(&registry->places, key);
+    if (earlier)
+        site_cause(findings, field, "this %s is used already, at %s", what, earlier);
+    else
+        map_put(registry->arena, &registry->places, str_copy(registry->arena, key),
+                str_to_c(registry->arena, position_text(findings->arena, node_position(field->node))));
+}
+
+// A node names its boot interface twice, which is no repeat. `own` holds the node's addresses so far.
+static void claim_mac(Findings *findings, SiteRegistry *registry, const Field *field, Map *own)
+{
+    Str key = mac_address_key(findings->arena, node_string(field->node));
+    if (map_add(findings->arena, own, key))
+        claim(findings, registry, field, "MAC address", key);
+}
+
+static void claim_node(Findings *findings, SiteRegistry *registry, const Field *node)
+{
+    Arena *arena = findings->arena;
+    const Field *name = FIELD(node, "hostName"), *bmc = FIELD(node, "bmcAddress");
+    const Field *interfaces = FIELD(FIELD(node, "nodeNetwork"), "interfaces");
+    claim(findings, registry, name, "host name", str_to_lower(arena, node_string(name->node)));
+    claim(findings, registry, bmc, "BMC address", bmc_address_key(arena, node_string(bmc->node)));
+    Map own = {0};
+    claim_mac(findings, registry, FIELD(node, "bootMACAddress"), &own);
+    FOR_ITEMS (item, interfaces->node)
+        claim_mac(findings, registry, FIELD(FIELD_ITEM(interfaces, item_index), "macAddress"), &own);
+}
+
+void site_check_unique(Findings *findings, SiteRegistry *registry, const Site *site)
+{
+    const Field root = field_root(site->config), *clusters = FIELD(FIELD(&root, "spec"), "clusters");
+    FOR_ITEMS (item, clusters->node) {
+        const Field *cluster = FIELD_ITEM(clusters, item_index), *name = FIELD(cluster, "clusterName");
+        const Field *nodes = FIELD(cluster, "nodes");
+        claim(findings, registry, name, "cluster name", node_string(name->node));
+        FOR_ITEMS (node, nodes->node)
+            claim_node(findings, registry, FIELD_ITEM(nodes, node_index));
+    }
+}
