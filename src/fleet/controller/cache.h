@@ -1,0 +1,50 @@
+// One server's objects as reconcilers read them: from mirrors, with every read recorded.
+//
+// Standing mirrors are set up at the start, for the kinds that drive a controller. Anything else that a task reads gets
+// a mirror on demand, as narrow as the read: one name in one namespace, say. Many narrow mirrors of a kind give way to
+// a wider one, and a mirror that nobody reads any more is ended. What cannot be listed is read directly, and polled.
+#pragma once
+
+#include <stdatomic.h>
+
+#include "fleet/controller/mirror.h"
+
+typedef struct Cache Cache;
+
+// Writes are refused from the time on the clock that `may_write_until` holds.
+Cache *cache_new(Client *client, Queue *queue, const _Atomic int64_t *may_write_until, Error *err);
+
+// In this order, with the queue stopped in between.
+void cache_abort(Cache *cache);
+void cache_free(Cache *cache);
+
+Client *cache_client(Cache *cache);
+
+// With `answers_views`, a view's reads of the kind go to this mirror, even though it may be trimmed or partial.
+Mirror *cache_add_standing(Cache *cache, const MirrorSpec *spec, bool answers_views);
+
+void cache_collect(Cache *cache);  // ends the mirrors that are no longer read; to be called now and then
+size_t cache_demand_count(Cache *cache);
+
+// A cache as one run of a task sees it: a Cluster whose reads subscribe the task, and whose writes go to the server.
+typedef struct {
+    Cluster cluster;
+    Cache *cache;
+    Reconcile *reconcile;
+
+    bool unwatched;                     // read from the server, and subscribe to nothing
+    bool whole;                         // do not read from standing mirrors that leave anything out
+    const Resource *ignores_status_of;  // changes to the status of this kind do not wake the task
+
+    bool stale;  // a write showed the cache to be behind, so single objects are now read from the server
+    size_t subscriptions;
+} View;
+
+View cache_view(Cache *cache, Reconcile *reconcile);
+
+// Reads a standing mirror, and subscribes. Empty parts of a group and name stand for any.
+MUST_USE bool view_read(View *view, Mirror *mirror, Str group, Str name, NodeList *objects, Error *err);
+
+// A write in two steps, as with a Client.
+PendingWrite view_write_start(Arena *arena, View *view, const ClusterWrite *write);
+ClusterAnswer view_write_finish(Arena *arena, View *view, PendingWrite *pending, const Node **stored, Error *err);

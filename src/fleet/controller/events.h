@@ -1,0 +1,19 @@
+// Kubernetes Events, which tell people, and other controllers, what happened to an object.
+#pragma once
+
+#include "api/kube/cluster.h"
+
+typedef struct {
+    const Node *about;    // an object, or an ownerReferences entry
+    const Node *related;  // optional
+    Str namespace;        // empty for that of `about`
+    bool warning;
+    Str reason, message, action;
+    Str component;
+    int64_t time;  // 0 for now. It makes the Event's name, so recording the same one twice does no harm.
+} Event;
+
+Str event_name(Arena *arena, Str about, int64_t time);
+
+// Events are a courtesy, and every controller can do without one: a failure is only logged.
+void event_record(Arena *arena, Cluster *cluster, Event event);

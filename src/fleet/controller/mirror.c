@@ -1,0 +1,351 @@
+#include "fleet/controller/mirror.h"
+
+#include "api/kube/object.h"
+#include "core/base/thread.h"
+#include "core/doc/edit.h"
+#include "core/doc/json.h"
+#include "core/doc/json_write.h"
+#include "core/gostd/strconv.h"
+#include "fleet/controller/log.h"
+#include "fleet/controller/table.h"
+
+typedef struct {
+    Str key;           // GROUP/NAME. The JSON follows it, without the resourceVersion.
+    uint64_t version;  // 0 if the server's versions are not numbers
+    uint64_t essence;  // a hash of all but the status
+    uint32_t size;     // of the JSON
+    uint32_t listing;  // the list during or after which it was last seen
+} Entry;
+
+typedef enum { LOADING, LOADED, REFUSED } MirrorState;
+
+struct Mirror {
+    Arena arena;
+    MirrorSpec spec;
+    Queue *queue;
+    Str topic;  // the start of its topics, which go on with a key
+    Watch *watch;
+
+    pthread_mutex_t mutex;
+    pthread_cond_t settled;
+    Table entries;
+    uint64_t version;  // the watch has told us everything up to this
+    uint32_t listing;
+    MirrorState state;
+    ClusterAnswer refusal;
+    Buf refusal_text;
+    bool complained;
+};
+
+static Str entry_json(const Entry *entry)
+{
+    return (Str){entry->key.ptr + entry->key.len, entry->size};
+}
+
+static uint64_t version_number(Str version)
+{
+    uint64_t number;
+    return strconv_parse_uint(version, 10, &number) == PARSE_OK ? number : 0;
+}
+
+static Str key_of(Arena *arena, Str group, Str name)
+{
+    return str_join(arena, (Str[]){group, name}, 2, STR("/"));
+}
+
+static Str object_key(Arena *arena, const Mirror *mirror, const Node *object)
+{
+    return key_of(arena, mirror->spec.group ? mirror->spec.group(arena, object) : object_namespace(object),
+                  object_name(object));
+}
+
+// NULL if the object is not to be kept.
+static Entry *entry_new(Arena *arena, const Mirror *mirror, Str key, const Node *object)
+{
+    uint64_t version = version_number(object_resource_version(object));
+    if (mirror->spec.trim && !(object = mirror->spec.trim(arena, object)))
+        return NULL;
+    const Node *metadata = node_without(arena, node_get(object, STR("metadata")), STR("managedFields"));
+    object = node_with(arena, object, STR("metadata"),
+                       version ? node_without(arena, metadata, STR("resourceVersion")) : metadata);
+    Str json = json_text(arena, object, JSON_SORT_KEYS);
+    Entry *entry = table_thing_new(sizeof *entry, key, json.len);
+    *entry = (Entry){entry->key, version, node_hash(node_without(arena, object, STR("status"))), (uint32_t)json.len};
+    memcpy((char *)entry_json(entry).ptr, json.ptr, json.len);
+    return entry;
+}
+
+// From here to the handlers, functions need the mutex.
+
+static void announce(Mirror *mirror, Str key, bool only_status, const Task *except)
+{
+    AUTO_ARENA Arena scratch = {0};
+    Str group, name, any = {0};
+    str_cut(key, '/', &group, &name);
+    Str keys[] = {key, key_of(&scratch, group, any), key_of(&scratch, any, name), STR("/")};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        queue_publish(mirror->queue, str_concat(&scratch, mirror->topic, keys[i]), only_status, except);
+    if (mirror->spec.changed)
+        mirror->spec.changed(mirror->spec.context, group, name, only_status);
+}
+
+static void limit_group(Mirror *mirror, Str key)
+{
+    TableRange group = table_with_prefix(&mirror->entries, str_slice(key, 0, str_index_byte(key, '/') + 1));
+    if (mirror->spec.group_limit && group.len > mirror->spec.group_limit)
+        free(table_remove(&mirror->entries, ((Entry *)group.items[0])->key));
+}
+
+// `entry` is NULL for a removal.
+static void replace(Mirror *mirror, Str key, Entry *entry, const Task *except)
+{
+    if (entry)
+        entry->listing = mirror->listing;
+    Entry *old = entry ? table_put(&mirror->entries, entry) : table_remove(&mirror->entries, key);
+    if (old && entry ? !str_eq(entry_json(old), entry_json(entry)) : old || entry)
+        announce(mirror, key, old && entry && old->essence == entry->essence, except);
+    free(old);
+    limit_group(mirror, key);
+}
+
+// Our own write may have put a later version here than the one that the watch or the list now brings.
+static bool holds_later(const Mirror *mirror, Str key, uint64_t version)
+{
+    const Entry *held = table_get(&mirror->entries, key);
+    return held && held->listing == mirror->listing && version && held->version > version;
+}
+
+static void settle(Mirror *mirror, MirrorState state)
+{
+    if (mirror->state != state && mirror->state != LOADING)
+        queue_publish_prefix(mirror->queue, mirror->topic);
+    mirror->state = state;
+    pthread_cond_broadcast(&mirror->settled);
+}
+
+static bool was_listed(void *context, void *thing)
+{
+    Mirror *mirror = context;
+    Entry *entry = thing;
+    if (entry->listing == mirror->listing)
+        return true;
+    announce(mirror, entry->key, false, NULL);
+    free(entry);
+    return false;
+}
+
+typedef enum { FROM_LIST, FROM_WATCH, FROM_WRITE } Origin;
+
+static void take_in(Mirror *mirror, const Node *object, bool deleted, Origin origin, const Task *except)
+{
+    AUTO_ARENA Arena scratch = {0};
+    Str key = object_key(&scratch, mirror, object);
+    uint64_t version = version_number(object_resource_version(object));
+    Entry *entry = deleted ? NULL : entry_new(&scratch, mirror, key, object);
+    LOCK_SCOPE(&mirror->mutex);
+    // If the watch has passed our write, it may also have told of the object's end.
+    bool overtaken = origin == FROM_WRITE && (version == 0 || (!deleted && version <= mirror->version));
+    if (overtaken || holds_later(mirror, key, version))
+        free(entry);
+    else
+        replace(mirror, key, entry, except);
+    if (origin == FROM_WATCH) {
+        mirror->version = version;
+        mirror->complained = false;
+    }
+}
+
+static void on_list_begins(void *context)
+{
+    Mirror *mirror = context;
+    LOCK_SCOPE(&mirror->mutex);
+    mirror->listing++;
+}
+
+static void on_listed(void *context, const Node *object)
+{
+    take_in(context, object, false, FROM_LIST, NULL);
+}
+
+static void on_list_ends(void *context, Str version)
+{
+    Mirror *mirror = context;
+    LOCK_SCOPE(&mirror->mutex);
+    table_filter(&mirror->entries, was_listed, mirror);
+    mirror->version = version_number(version);
+    settle(mirror, LOADED);
+}
+
+static void on_changed(void *context, const Node *object, bool deleted)
+{
+    take_in(context, object, deleted, FROM_WATCH, NULL);
+}
+
+static void on_failed(void *context, ClusterAnswer answer, bool listing, const Error *err)
+{
+    Mirror *mirror = context;
+    LOCK_SCOPE(&mirror->mutex);
+    if (!mirror->complained)
+        LOG(answer == CLUSTER_UNKNOWN_KIND ? LOG_INFO : LOG_WARNING, listing ? "cannot list" : "cannot watch",
+            {"resource", .text = mirror->spec.selection.resource.plural},
+            {"namespace", .text = mirror->spec.selection.namespace}, {"error", .text = error_text(err)});
+    mirror->complained = true;
+    if (!listing || (mirror->state == LOADED && (answer == CLUSTER_FAILED || answer == CLUSTER_EXPIRED)))
+        return;
+    // Readers take an unknown kind for an empty one, but objects that vanish with their CRD are deleted first.
+    mirror->refusal = answer == CLUSTER_UNKNOWN_KIND && mirror->entries.len ? CLUSTER_FAILED : answer;
+    mirror->refusal_text.len = 0;
+    buf_add(&mirror->refusal_text, error_text(err));
+    settle(mirror, REFUSED);
+}
+
+static void on_released(void *context)
+{
+    Mirror *mirror = context;
+    FOR_EACH (entry, &mirror->entries)
+        free(*entry);
+    table_free(&mirror->entries);
+    buf_free(&mirror->refusal_text);
+    arena_free(&mirror->arena);
+    free(mirror);
+}
+
+static const WatchHandler handler = {on_list_begins, on_listed, on_list_ends, on_changed, on_failed, on_released};
+
+Mirror *mirror_new(Queue *queue, const MirrorSpec *spec)
+{
+    Mirror *mirror = HEAP_NEW(Mirror, 1);
+    *mirror = (Mirror){.spec = *spec, .queue = queue};
+    Selection *own = &mirror->spec.selection;
+    Str *texts[] = {&own->resource.api_version,
+                    &own->resource.kind,
+                    &own->resource.plural,
+                    &own->namespace,
+                    &own->labels,
+                    &own->fields};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        *texts[i] = str_copy(&mirror->arena, *texts[i]);
+    mirror->topic = str_format(&mirror->arena, "%p ", (void *)mirror);
+    pthread_mutex_init(&mirror->mutex, NULL);
+    pthread_cond_init(&mirror->settled, NULL);
+    return mirror;
+}
+
+const MirrorSpec *mirror_spec(const Mirror *mirror)
+{
+    return &mirror->spec;
+}
+
+bool mirror_load_and_follow(Mirror *mirror, Client *client, Watcher *watcher)
+{
+    AUTO_ARENA Arena scratch = {0};
+    Error err;
+    Str version;
+    ClusterAnswer answer = watch_list(&scratch, client, &mirror->spec.selection, &handler, mirror, &version, &err);
+    if (answer == CLUSTER_OK)
+        mirror->watch = watcher_add(watcher, &mirror->spec.selection, version, &handler, mirror);
+    else
+        on_failed(mirror, answer, true, &err);
+    return answer == CLUSTER_OK;
+}
+
+void mirror_follow(Mirror *mirror, Watcher *watcher)
+{
+    mirror->watch = watcher_add(watcher, &mirror->spec.selection, STR(""), &handler, mirror);
+}
+
+void mirror_end(Mirror *mirror)
+{
+    if (mirror->watch)
+        watch_end(mirror->watch);
+    else
+        on_released(mirror);
+}
+
+void mirror_subscribe(Mirror *mirror, Reconcile *reconcile, Str group, Str name, bool ignores_status)
+{
+    AUTO_ARENA Arena scratch = {0};
+    queue_subscribe(reconcile, str_concat(&scratch, mirror->topic, key_of(&scratch, group, name)), ignores_status);
+}
+
+bool mirror_has_subscribers(Mirror *mirror)
+{
+    return queue_has_subscribers(mirror->queue, mirror->topic);
+}
+
+// Entries are copied under the mutex, and parsed after it has been let go.
+typedef struct {
+    Str json;
+    uint64_t version;
+} Copy;
+
+typedef VEC(Copy) Copies;
+
+static void copy_entries(Arena *arena, const Mirror *mirror, Str group, Str name, Copies *copies)
+{
+    Str key = key_of(arena, group, name), suffix = str_skip(key, group.len);
+    bool is_one = name.len && (group.len || !mirror->spec.selection.resource.namespaced);
+    void *one = is_one ? table_get(&mirror->entries, key) : NULL;
+    TableRange range =
+        is_one ? (TableRange){&one, one != NULL} : table_with_prefix(&mirror->entries, group.len ? key : group);
+    FOR_EACH (item, &range) {
+        const Entry *entry = *item;
+        if (name.len == 0 || str_has_suffix(entry->key, suffix))
+            VEC_PUSH(arena, copies, (Copy){str_copy(arena, entry_json(entry)), entry->version});
+    }
+}
+
+static const Node *parse_copy(Arena *arena, const Copy *copy)
+{
+    const Node *object = json_parse(arena, copy->json, DIALECT_KUBECTL, NULL);
+    if (copy->version == 0)
+        return object;
+    Buf version = {.arena = arena};
+    buf_add_uint(&version, copy->version);
+    return node_with_at(arena, object, "metadata.resourceVersion", node_new_string(arena, buf_str(&version)));
+}
+
+static ClusterAnswer copy_when_loaded(Arena *arena, Mirror *mirror, Str group, Str name, Copies *copies, Error *err)
+{
+    LOCK_SCOPE(&mirror->mutex);
+    while (mirror->state == LOADING)
+        pthread_cond_wait(&mirror->settled, &mirror->mutex);
+    if (mirror->state == REFUSED) {
+        error_set(err, "%.*s", STR_ARG(buf_str(&mirror->refusal_text)));
+        return mirror->refusal == CLUSTER_NOT_FOUND ? CLUSTER_FAILED : mirror->refusal;
+    }
+    copy_entries(arena, mirror, group, name, copies);
+    return CLUSTER_OK;
+}
+
+ClusterAnswer mirror_read(Arena *arena, Mirror *mirror, Str group, Str name, NodeList *objects, Error *err)
+{
+    Copies copies = {0};
+    ClusterAnswer answer = copy_when_loaded(arena, mirror, group, name, &copies, err);
+    *objects = (NodeList){0};
+    VEC_RESERVE(arena, objects, copies.len);
+    FOR_EACH (copy, &copies)
+        VEC_PUSH(arena, objects, parse_copy(arena, copy));
+    return answer;
+}
+
+void mirror_each(Mirror *mirror, ListVisitor *visit, void *context)
+{
+    AUTO_ARENA Arena scratch = {0};
+    LOCK_SCOPE(&mirror->mutex);
+    FOR_EACH (entry, &mirror->entries) {
+        visit(context, json_parse(&scratch, entry_json(*entry), DIALECT_KUBECTL, NULL));
+        arena_reset(&scratch);
+    }
+}
+
+bool mirror_is_loaded(Mirror *mirror)
+{
+    LOCK_SCOPE(&mirror->mutex);
+    return mirror->state == LOADED;
+}
+
+void mirror_note_write(Mirror *mirror, const Node *object, bool deleted, const Task *writer)
+{
+    take_in(mirror, object, deleted, FROM_WRITE, writer);
+}
