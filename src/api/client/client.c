@@ -205,7 +205,7 @@ static const Node *with_type(Arena *arena, const Resource *resource, const Node 
     return node_with(arena, item, STR("kind"), node_new_string(arena, resource->kind));
 }
 
-ClusterAnswer client_list_each(Arena *arena, Client *client, const Selection *selection, ObjectVisitor *visit,
+ClusterAnswer client_list_each(Arena *arena, Client *client, const Selection *selection, ListVisitor *visit,
                                void *context, Str *version, Error *err)
 {
     if (!is_segment(selection->namespace)) {

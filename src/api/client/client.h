@@ -29,11 +29,11 @@ Str client_name_field(Arena *arena, Str name);
 void selection_add_path(Buf *path, const Selection *selection);
 
 // `object` lasts only for the call.
-typedef void ObjectVisitor(void *context, const Node *object);
+typedef void ListVisitor(void *context, const Node *object);
 
 // Lists page by page, so that memory holds one page. `version` is where a watch would go on from. After any answer but
 // CLUSTER_OK only a part has been visited.
-ClusterAnswer client_list_each(Arena *arena, Client *client, const Selection *selection, ObjectVisitor *visit,
+ClusterAnswer client_list_each(Arena *arena, Client *client, const Selection *selection, ListVisitor *visit,
                                void *context, Str *version, Error *err);
 
 // A write in two steps, so that several can be under way. The write and its objects must last until it is finished.

@@ -10,7 +10,7 @@
 // These are called on other threads, one at a time for a watch. Objects last only for the call.
 typedef struct {
     void (*list_begins)(void *context);
-    ObjectVisitor *listed;
+    ListVisitor *listed;
     void (*list_ends)(void *context, Str version);  // only after a complete list: what it lacked is gone
     void (*changed)(void *context, const Node *object, bool deleted);
     void (*failed)(void *context, ClusterAnswer answer, bool listing, const Error *err);

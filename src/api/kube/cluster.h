@@ -12,6 +12,7 @@
 typedef struct {
     Str api_version, kind, plural;
     bool namespaced;
+    bool scope_is_unknown;  // Offline, for a custom kind of which there is neither a definition nor an object.
 } Resource;
 
 // clang-format off

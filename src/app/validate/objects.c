@@ -55,7 +55,7 @@ static void visit_items(Arena *arena, const Node *list, const FoundObject *whole
         found.request.duplicates = taken > first ? duplicates + first : NULL;
         found.request.duplicate_count = taken - first;
         AUTO_ARENA Arena own = {0};  // The list stays, but what is made for each item need not.
-        visitor->object(visitor->context, &own, &found);
+        visitor->object(visitor->context, visitor->keeps_objects ? arena : &own, &found);
     }
 }
 
@@ -84,12 +84,13 @@ void objects_visit(const Source *source, StreamSyntax syntax, Arena *scratch, co
     bool json_has_secret = may_be_json && text_mentions_secret(source->text);
     Document document;
     Error err;
-    for (ReadStatus status; (status = stream_next(scratch, &stream, &document, &err)) != READ_END;
-         arena_reset(scratch)) {
+    for (ReadStatus status; (status = stream_next(scratch, &stream, &document, &err)) != READ_END;) {
         if (status == READ_FAILED)
             visitor->failure(visitor->context, scratch, stream.piece, &err);
         else
             visit_document(scratch, &document, stream.lost_line, json_has_secret, visitor);
+        if (!visitor->keeps_objects)
+            arena_reset(scratch);
     }
 }
 

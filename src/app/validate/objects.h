@@ -17,6 +17,7 @@ typedef struct {
     void (*object)(void *context, Arena *arena, const FoundObject *found);
     // A document that does not parse. `source` is the piece of text that it is in.
     void (*failure)(void *context, Arena *arena, const Source *source, const Error *err);
+    bool keeps_objects;  // The arena is never reset.
 } ObjectVisitor;
 
 void objects_visit(const Source *source, StreamSyntax syntax, Arena *scratch, const ObjectVisitor *visitor);

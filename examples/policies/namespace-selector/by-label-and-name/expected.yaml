@@ -1,0 +1,3 @@
+compliant: NonCompliant
+history:
+  - message: "NonCompliant; violation - configmaps [settings] not found in namespaces: test1, test4, test5"

@@ -1,0 +1,1 @@
+compliant: Compliant

@@ -1,0 +1,117 @@
+#include "app/cli/policy_dryrun.h"
+#include "app/cli/reporting.h"
+#include "app/policy/cases.h"
+#include "app/policy/check.h"
+
+typedef struct {
+    StrList policy_paths;
+    SnapshotSettings snapshot;
+    ReportSettings report;
+} Settings;
+
+static const Option shared_options[] = {
+    {"target", 't', OPTION_TEXT, offsetof(Settings, snapshot.target), "RELEASE",
+     "the release whose kinds, defaults and rules apply (default " TARGET_DEFAULT ")"},
+    {"crd", 0, OPTION_LIST, offsetof(Settings, snapshot.crd_paths), "PATH",
+     "a file or folder of CustomResourceDefinitions, besides those among the objects; repeats"},
+    {.kind = OPTION_GROUP, .offset = offsetof(Settings, report), .group = report_options},
+    {0},
+};
+
+static const Option check_options[] = {
+    {"policy", 'p', OPTION_LIST, offsetof(Settings, policy_paths), "PATH", "a file or folder of policies; repeats"},
+    {.kind = OPTION_GROUP, .group = shared_options},
+    {0},
+};
+
+static void check_all(Cluster *cluster, const FoundPolicies *policies, Report *report)
+{
+    CLEANUP(report_part_free) ReportPart part = {0};
+    FOR_EACH (found, policies) {
+        AUTO_ARENA Arena arena = {0};
+        Result result = policy_check(&arena, cluster, found);
+        report_add(report, &part, &result);
+        report_commit(report, &part);
+    }
+}
+
+static int run_check(Invocation *call)
+{
+    static const SummaryWords words = {"policy", "policies", "compliant", "not compliant"};
+    Settings settings = {0};
+    if (!options_parse(call, &settings))
+        return call->exit_code;
+    if (settings.policy_paths.len == 0)
+        return command_usage_error(call, "name a file or folder of policies with -p");
+    Error err;
+    FoundPolicies policies = {0};
+    NodeList objects = {0};
+    Cluster *cluster = NULL;
+    if (!policies_find(call->arena, &settings.policy_paths, &policies, &err) ||
+        !files_read_objects(call->arena, &call->operands, &objects, &err) ||
+        !(cluster = snapshot_open(call->arena, &settings.snapshot, &objects, &err)))
+        return command_fail(call, "%s", err.message);
+    if (policies.len == 0)
+        return command_fail(call, "no Policy or ConfigurationPolicy was found in what -p names");
+
+    Report report = report_for(&settings.report);
+    report_use_words(&report, &words);
+    report_begin(&report);
+    check_all(cluster, &policies, &report);
+    return command_end_report(call, &report);
+}
+
+static const Command check_command = {
+    .name = "check",
+    .summary = "evaluate every policy in many files, and preview what enforcing would do",
+    .operands = "[PATH...]",
+    .description = "Each PATH is a file or folder of the cluster's objects, or - for stdin.\n"
+                   "Exit codes: 0 if all is compliant, 1 if not, 2 for bad usage or unreadable input.",
+    .examples = "muster policy check -p policies/ cluster/\n"
+                "kubectl get ns,deploy -A -o yaml | muster policy check -p policies/ -o junit -\n",
+    .options = check_options,
+    .run = run_check,
+};
+
+static int run_test(Invocation *call)
+{
+    static const SummaryWords words = {"case", "cases", "passed", "failed"};
+    Settings settings = {0};
+    if (!options_parse(call, &settings))
+        return call->exit_code;
+    if (call->operands.len == 0)
+        return command_usage_error(call, "name a folder of cases");
+    Report report = report_for(&settings.report);
+    report_use_words(&report, &words);
+    report_begin(&report);
+    Error err;
+    bool listed = true;
+    FOR_EACH (folder, &call->operands)
+        listed = listed && policy_cases_run(*folder, &settings.snapshot, &report, &err);
+    int exit_code = command_end_report(call, &report);
+    if (!listed)
+        return command_fail(call, "%s", err.message);
+    if (tally_total(&report.tally) == report.tally.results[STATUS_SKIPPED])
+        return command_fail(call, "no folder has an expected.yaml");
+    return exit_code;
+}
+
+static const Command test_command = {
+    .name = "test",
+    .summary = "run folders of a policy, objects and the expected compliance",
+    .operands = "FOLDER...",
+    .description = "A case is a folder with an expected.yaml, such as `compliant: NonCompliant`. Its policy is the\n"
+                   "policy.yaml there or in a folder above, and its other YAML files are the cluster.\n"
+                   "Exit codes: 0 if all pass, 1 on a mismatch, 2 for bad usage or unreadable input.",
+    .examples = "muster policy test tests/\n"
+                "muster policy test -o junit tests/ >policies.xml\n",
+    .options = shared_options,
+    .run = run_test,
+};
+
+const Command cmd_policy = {
+    .name = "policy",
+    .summary = "evaluate Open Cluster Management policies",
+    .subcommands = (const Command *const[]){&check_command, &test_command, &policy_dryrun_command,
+                                            &policy_namespaces_command, NULL},
+};

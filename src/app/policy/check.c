@@ -1,0 +1,236 @@
+#include "app/policy/check.h"
+
+#include "api/kube/object.h"
+#include "app/policy/surprises.h"
+#include "core/doc/json_write.h"
+#include "core/gostd/utf8.h"
+#include "fleet/policy/message.h"
+#include "fleet/policy/secrecy.h"
+
+enum { LONGEST_SHOWN_VALUE = 200, NAMED_FIELDS = 5 };
+
+typedef struct {
+    Arena *arena;
+    Cluster *cluster;
+    Result result;
+    Surprises surprises;
+    const TemplateResult *template;
+} Checker;
+
+static Str shown(const Checker *checker, const Node *value)
+{
+    Str text = json_text(checker->arena, value, JSON_SORT_KEYS);
+    if (text.len <= LONGEST_SHOWN_VALUE)
+        return text;
+    size_t kept = LONGEST_SHOWN_VALUE;
+    while (utf8_is_continuation(text.ptr[kept]))
+        kept--;
+    return str_concat(checker->arena, str_slice(text, 0, kept), STR("..."));
+}
+
+static Str subject_of(const Checker *checker, const Finding *finding)
+{
+    return str_format(checker->arena, "%.*s %.*s%s%.*s", STR_ARG(checker->template->resource.kind),
+                      STR_ARG(finding->namespace), finding->namespace.len ? "/" : "", STR_ARG(finding->name));
+}
+
+static Str where_in_object(Arena *arena, const Node *node)
+{
+    if (!node || !node->source)
+        return STR("");
+    return str_format(arena, "in the object: %.*s:%u:%u", STR_ARG(node->source->name), node->line, node->column);
+}
+
+static Str describe(const Checker *checker, const Difference *difference)
+{
+    Arena *arena = checker->arena;
+    const Node *old = difference->old, *new = difference->new;
+    if (node_is(old, NODE_LIST) && node_is(new, NODE_LIST))
+        return STR("has these items in another order");
+    if (checker->template->hides_values)
+        return !old ? STR("lacks this") : !new ? STR("has this, and must not") : STR("has another value");
+    if (!old)
+        return str_format(arena, "lacks this; the policy wants %.*s", STR_ARG(shown(checker, new)));
+    if (!new)
+        return str_format(arena, "has %.*s, which mustonlyhave does not allow", STR_ARG(shown(checker, old)));
+    return str_format(arena, "has %.*s; the policy wants %.*s", STR_ARG(shown(checker, old)),
+                      STR_ARG(shown(checker, new)));
+}
+
+// Returns the paths of the fields, for the preview.
+static Str report_differences(Checker *checker, const Finding *finding)
+{
+    Arena *arena = checker->arena;
+    DifferenceList differences = finding_differences(arena, finding);
+    StrList paths = {0};
+    FOR_EACH (difference, &differences) {
+        Str message = str_format(arena, "%.*s %.*s", STR_ARG(subject_of(checker, finding)),
+                                 STR_ARG(describe(checker, difference)));
+        Cause *cause = result_add_violation(arena, &checker->result, node_position(difference->in_policy), message);
+        cause->field = difference->path;
+        cause->hint = where_in_object(arena, difference->in_object);
+        surprises_of_difference(&checker->surprises, checker->template, difference);
+        if (paths.len <= NAMED_FIELDS && !str_has_prefix(difference->path, STR("status.")))
+            VEC_PUSH(arena, &paths, paths.len < NAMED_FIELDS ? difference->path : STR("and more"));
+    }
+    return str_join(arena, paths.items, paths.len, STR(", "));
+}
+
+// In the words of the policy's own message.
+static void report_whole_object(Checker *checker, const Finding *finding)
+{
+    Finding copy = *finding;
+    copy.label = finding->existing ? finding->name : finding->label;
+    TemplateResult alone = {.resource = checker->template->resource, .findings = {&copy, 1}};
+    Cause *cause = result_add_violation(checker->arena, &checker->result, node_position(finding->desired),
+                                        template_condition(checker->arena, &alone, false).message);
+    cause->hint = where_in_object(checker->arena, finding->existing);
+}
+
+PRINTF_LIKE(4, 5)
+static void remark(Checker *checker, RemarkList *list, const Finding *finding, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    VEC_PUSH(checker->arena, list,
+             (Remark){str_vformat(checker->arena, format, arguments), node_position(finding->desired)});
+    va_end(arguments);
+}
+
+// The server's words may quote a value.
+static Str refusal_shown(const Checker *checker, Str refusal)
+{
+    return checker->template->hides_values ? STR("the reason is not shown, since it may hold a Secret's values")
+                                           : refusal;
+}
+
+static bool can_be_created(Checker *checker, const Finding *finding, const char *verb)
+{
+    Error err;
+    ClusterWrite write = {WRITE_CREATE, &checker->template->resource, finding->desired, .dry_run = true,
+                          .strict = true};
+    ClusterAnswer answer = cluster_write(checker->arena, checker->cluster, write, NULL, &err);
+    if (answer == CLUSTER_OK || answer == CLUSTER_EXISTS)
+        return true;
+    remark(checker, &checker->result.notes, finding, "enforcing would fail to %s %.*s: %.*s", verb,
+           STR_ARG(subject_of(checker, finding)), STR_ARG(refusal_shown(checker, error_text(&err))));
+    return false;
+}
+
+static void preview(Checker *checker, const Finding *finding, Str fields)
+{
+    RemarkList *notes = &checker->result.notes;
+    const char *subject = subject_of(checker, finding).ptr;
+    if (finding->action == ACTION_CREATE && can_be_created(checker, finding, "create"))
+        remark(checker, notes, finding, "enforcing would create %s", subject);
+    else if (finding->action == ACTION_RECREATE && can_be_created(checker, finding, "recreate"))
+        remark(checker, notes, finding, "enforcing would delete %s and create it again", subject);
+    else if (finding->action == ACTION_UPDATE)
+        remark(checker, notes, finding, "enforcing would change %s: %.*s", subject, STR_ARG(fields));
+    else if (finding->action == ACTION_DELETE)
+        remark(checker, notes, finding, "enforcing would delete %s", subject);
+    else if (finding->action == ACTION_REFUSED)
+        remark(checker, notes, finding, "enforcing would fail to change %s: %.*s", subject,
+               STR_ARG(refusal_shown(checker, finding->refusal)));
+}
+
+static void check_finding(Checker *checker, const Finding *finding)
+{
+    surprises_of_comparison(&checker->surprises, checker->template, finding);
+    if (outcome_is_compliant(finding->outcome))
+        return;
+    size_t causes_before = checker->result.causes.len;
+    Str fields =
+        finding->outcome == OUTCOME_MISMATCH && finding->merged ? report_differences(checker, finding) : STR("");
+    if (checker->result.causes.len == causes_before)
+        report_whole_object(checker, finding);
+    preview(checker, finding, fields);
+}
+
+// The place says where the template is, so its source need not be quoted.
+static Str without_source(Str message)
+{
+    size_t start = str_last_index(message, STR(": template: tmpl:"));
+    if (start == STR_NOT_FOUND)
+        return message;
+    Str rest = str_skip(message, start + strlen(": template: tmpl:"));
+    return str_trim_prefix(str_trim_left(rest, "0123456789: "), STR("executing \"tmpl\" "));
+}
+
+static void check_template(Checker *checker, const TemplateResult *template)
+{
+    Arena *arena = checker->arena;
+    checker->template = template;
+    checker->result.may_be_secret |= template->hides_values;
+    Error err;
+    if (template->template.node && !object_template_check_values(arena, template->template.node, &err))
+        VEC_PUSH(arena, &checker->result.warnings,
+                 (Remark){str_format(arena, "%s; a cluster reads this as mustonlyhave", err.message),
+                          node_position(template->template.node)});
+    if (template->resource.scope_is_unknown)
+        VEC_PUSH(arena, &checker->result.notes,
+                 (Remark){str_format(
+                              arena,
+                              "nothing defines the kind %.*s, so it is taken to exist and to be %s; --crd tells better",
+                              STR_ARG(template->resource.kind),
+                              template->resource.namespaced ? "namespaced" : "cluster-scoped"),
+                          node_position(node_get(template->template.definition, STR("kind")))});
+    FOR_EACH (finding, &template->findings)
+        check_finding(checker, finding);
+    if (!template->condition.compliant && (template->failed || template->findings.len == 0))
+        result_add_violation(arena, &checker->result, template->place, without_source(template->condition.message));
+}
+
+Result policy_check(Arena *arena, Cluster *cluster, const FoundPolicy *found)
+{
+    Checker checker = {arena, cluster, found->result, {arena}};
+    if (!found->policy)
+        return found->result;
+    checker.result.warnings.cap = checker.result.warnings.len;  // so that adding makes a copy
+    Evaluation evaluation =
+        policy_evaluate(arena, cluster, found->policy, (EvaluateOptions){.skip_diffs = true, .keep_places = true});
+    surprises_of_selectors(&checker.surprises, &evaluation);
+    FOR_EACH (template, &evaluation.templates)
+        check_template(&checker, template);
+    FOR_EACH (warning, &checker.surprises.warnings)
+        VEC_PUSH(arena, &checker.result.warnings, *warning);
+    return checker.result;
+}
+
+static void add_count(Buf *out, size_t count, const char *word)
+{
+    if (count)
+        buf_printf(out, ", %zu %s", count, word);
+}
+
+static void add_summary(Report *report, Buf *out)
+{
+    const SummaryWords *words = report->format_data;
+    const Tally *tally = &report->tally;
+    if (report->quiet)
+        return;
+    FOR_EACH (skipped, &report->skipped)
+        buf_printf(out, "Not checked: %zu of %.*s\n", skipped->number, STR_ARG(skipped->key));
+    size_t count = tally_total(tally) - tally->results[STATUS_ERROR];
+    buf_printf(out, "%zu %s: %zu %s", count, count == 1 ? words->one : words->many, tally->results[STATUS_VALID],
+               words->good);
+    add_count(out, tally->results[STATUS_INVALID], words->bad);
+    add_count(out, tally->results[STATUS_SKIPPED], "skipped");
+    add_count(out, tally->results[STATUS_ERROR], "unreadable");
+    add_count(out, tally->warnings, tally->warnings == 1 ? "warning" : "warnings");
+    buf_add_byte(out, '\n');
+}
+
+static void add_as_text(const Report *report, ReportPart *part, const Result *result)
+{
+    report_text.result(report, part, result);
+}
+
+void report_use_words(Report *report, const SummaryWords *words)
+{
+    static const ReportFormat worded_text = {.result = add_as_text, .end = add_summary};
+    if (report->format != &report_text)
+        return;
+    report->format = &worded_text;
+    report->format_data = words;
+}

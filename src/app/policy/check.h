@@ -1,0 +1,16 @@
+// `muster policy check`: a policy's violations field by field, and a preview of what enforcing it would do.
+#pragma once
+
+#include "api/kube/cluster.h"
+#include "app/policy/policies.h"
+
+// Violations and errors are the result's causes, the preview is its notes, and surprises are its warnings.
+Result policy_check(Arena *arena, Cluster *cluster, const FoundPolicy *found);
+
+// The words for a summary, in place of "objects", "valid" and "invalid".
+typedef struct {
+    const char *one, *many, *good, *bad;
+} SummaryWords;
+
+// Makes the text format sum up in these words. They must outlive the report.
+void report_use_words(Report *report, const SummaryWords *words);

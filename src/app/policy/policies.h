@@ -1,0 +1,17 @@
+// The policies in a user's files: ConfigurationPolicies on their own, and the templates of each Policy.
+#pragma once
+
+#include "app/report/report.h"
+
+typedef struct {
+    const Node *policy;  // NULL if it cannot be evaluated
+    Result result;       // names it; without a policy, this also says why
+} FoundPolicy;
+
+typedef VEC(FoundPolicy) FoundPolicies;
+
+// A policy that a cluster would refuse, or a file that does not parse, is an entry too. Other objects are passed over.
+MUST_USE bool policies_find(Arena *arena, const StrList *paths, FoundPolicies *found, Error *err);
+
+// Gives the result a cause, and makes it invalid.
+Cause *result_add_violation(Arena *arena, Result *result, Position position, Str message);

@@ -1,0 +1,97 @@
+// Evaluating a ConfigurationPolicy against a Cluster.
+//
+// Each object template becomes desired objects, one for each namespace and name that it covers, and each of those gets
+// a Finding: what is there, and the Action that would put it right. The same code serves files and live servers. With
+// `enforce`, each action is taken as soon as it is found, so that a later template sees what an earlier one made.
+//
+// Evaluating never fails as a whole: a bad template or a server's refusal is that template's result.
+#pragma once
+
+#include "fleet/policy/namespaces.h"
+#include "fleet/policy/policy.h"
+
+// In the order in which a message lists them.
+typedef enum {
+    OUTCOME_AS_SPECIFIED,
+    OUTCOME_CREATED,
+    OUTCOME_UPDATED,
+    OUTCOME_DELETED,
+    OUTCOME_NOT_FOUND,
+    OUTCOME_MISMATCH,
+    OUTCOME_MISSING_AS_EXPECTED,
+    OUTCOME_FOUND,
+    OUTCOME_TROUBLE,  // a violation with a reason and message of its own
+} Outcome;
+
+typedef enum {
+    ACTION_NONE,
+    ACTION_CREATE,    // `desired`
+    ACTION_UPDATE,    // to `merged`
+    ACTION_RECREATE,  // delete `existing`, then create `desired`
+    ACTION_DELETE,    // `existing`
+    ACTION_REFUSED,   // the server will not take the update, and the policy does not allow recreating
+} Action;
+
+typedef struct {
+    Str namespace;
+    Str name;   // "-" where an unnamed template matched nothing
+    Str label;  // the name in a message: empty in that case, and all the matches where there were several
+    Outcome outcome;
+    Outcome found;  // the outcome before enforcing, or before trouble came of it
+    Action action;
+    Str reason, message;  // of OUTCOME_TROUBLE
+    Str refusal;          // why the server would not take the update
+
+    const Node *desired, *existing;
+    const Node *merged;     // the existing object with the template merged in
+    const Node *predicted;  // what the server would make of that, or `merged` if it was not asked or refused
+
+    bool compared, matches_after_dry_run, created;
+    Str uid;   // of the object as it now is
+    Str diff;  // redacted or left out as recordDiff says; for `Log`, not meant for the status
+} Finding;
+
+typedef VEC(Finding) FindingList;
+
+// What a template's status entry says.
+typedef struct {
+    bool compliant;
+    Str reason, message;
+} Condition;
+
+typedef struct {
+    ObjectTemplate template;
+    Resource resource;
+    Str stray_namespace;  // given for a cluster-scoped kind; only messages repeat it
+    FindingList findings;
+    Condition condition;
+    bool redacts_diffs;
+    bool hides_values;  // The same, except that a ConfigMap is no secret to those who have its file.
+    bool failed;        // it could not be evaluated; `condition` says why
+    Position place;     // of the cause, if the template failed or gave no objects
+    bool unknown_kind;  // which is why it failed
+} TemplateResult;
+
+typedef struct {
+    bool enforce;  // take the actions, whatever the policy's remediationAction is
+    bool drop_terminating_by_default;
+    bool skip_diffs;
+    bool full_diffs;
+    bool keep_places;  // nodes that templates yield get the places of their source in the policy
+} EvaluateOptions;
+
+typedef struct {
+    const Node *policy;
+    VEC(TemplateResult) templates;  // one that says so, if the policy has none or its raw templates fail
+    Compliance compliance;
+    bool failed;   // some template did, so the related objects are incomplete and nothing may be pruned
+    bool retry;    // the cluster, not the policy, was at fault
+    bool changed;  // an action was taken
+    NamespaceSelector selector;
+    bool selector_used;
+    StrList namespaces;  // what it selected
+} Evaluation;
+
+Evaluation policy_evaluate(Arena *arena, Cluster *cluster, const Node *policy, EvaluateOptions options);
+
+bool outcome_is_compliant(Outcome outcome);

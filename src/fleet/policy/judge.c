@@ -1,0 +1,229 @@
+#include "fleet/policy/judge.h"
+
+#include "api/kube/object.h"
+#include "fleet/policy/compare.h"
+
+// An object that changes this often while we look at it is left for the next evaluation.
+enum { CONFLICT_TRIES = 5 };
+
+bool outcome_is_compliant(Outcome outcome)
+{
+    return outcome <= OUTCOME_DELETED || outcome == OUTCOME_MISSING_AS_EXPECTED;
+}
+
+static Str scrubbed(const Judge *judge, const Finding *finding, Str text)
+{
+    Secrecy own = {judge->arena};
+    secrecy_note_object(&own, finding->desired);
+    secrecy_note_object(&own, finding->existing);
+    return secrecy_scrub(&own, secrecy_scrub(judge->secrecy, text));
+}
+
+void judge_trouble(const Judge *judge, Finding *finding, const char *reason, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    finding->message = scrubbed(judge, finding, str_vformat(judge->arena, format, arguments));
+    va_end(arguments);
+    finding->reason = str_from(reason);
+    finding->outcome = OUTCOME_TROUBLE;
+}
+
+static void record_mismatch(const Judge *judge, Finding *finding, Action action)
+{
+    const ObjectTemplate *template = &judge->result->template;
+    finding->outcome = OUTCOME_MISMATCH;
+    finding->action = action == ACTION_UPDATE && template->recreate == RECREATE_ALWAYS ? ACTION_RECREATE : action;
+    if (judge->options->skip_diffs || template->record_diff == DIFF_NONE)
+        return;
+    finding->diff = judge->result->redacts_diffs
+                        ? STR(REDACTED_DIFF)
+                        : object_diff(judge->arena, finding->existing, finding->predicted, judge->options->full_diffs);
+}
+
+static void record_refusal(const Judge *judge, Finding *finding, ClusterAnswer answer, const Error *err)
+{
+    if (answer == CLUSTER_INVALID) {
+        finding->refusal = scrubbed(judge, finding, str_copy(judge->arena, error_text(err)));
+        bool may_recreate = judge->result->template.recreate != RECREATE_NONE;
+        record_mismatch(judge, finding, may_recreate ? ACTION_RECREATE : ACTION_REFUSED);
+    } else if (answer == CLUSTER_BAD_REQUEST && str_contains(error_text(err), STR("strict decoding error"))) {
+        judge_trouble(judge, finding, UPDATE_ERROR, "Error validating the object %.*s, the error is `%s`",
+                      STR_ARG(finding->name), err->message);
+    } else {
+        judge->evaluation->retry = true;
+        judge_trouble(judge, finding, UPDATE_ERROR,
+                      "Error issuing a dry run update request for the object `%.*s`, the error is `%s`",
+                      STR_ARG(finding->name), err->message);
+    }
+}
+
+// A dry run of the update tells a real difference from one that the server's defaults would undo. False if the object
+// has changed since it was read.
+static bool ask_server(const Judge *judge, Finding *finding, bool status_differs)
+{
+    Arena *arena = judge->arena;
+    ClusterWrite write = {WRITE_UPDATE, &judge->result->resource, finding->merged, .dry_run = true, .strict = true};
+    const Node *predicted;
+    Error err;
+    ClusterAnswer answer = cluster_write(arena, judge->cluster, write, &predicted, &err);
+    if (answer == CLUSTER_CONFLICT || answer == CLUSTER_NOT_FOUND)
+        return false;
+    if (answer != CLUSTER_OK) {
+        record_refusal(judge, finding, answer, &err);
+    } else if (!node_equal(object_without_bookkeeping(arena, predicted),
+                           object_without_bookkeeping(arena, finding->existing))) {
+        finding->predicted = predicted;
+        record_mismatch(judge, finding, ACTION_UPDATE);
+    } else if (status_differs) {
+        record_mismatch(judge, finding, ACTION_NONE);
+    } else {
+        finding->matches_after_dry_run = true;
+    }
+    return true;
+}
+
+// Most objects comply, and then nothing of the comparison needs keeping.
+static bool plainly_complies(const Judge *judge, const Finding *finding)
+{
+    Comparison comparison;
+    bool merged = object_compare(judge->scratch, &judge->result->template, finding->desired, finding->existing,
+                                 &comparison, NULL);
+    arena_reset(judge->scratch);
+    return merged && !comparison.update_needed && !comparison.unsure && !comparison.status_differs;
+}
+
+static bool compare_existing(const Judge *judge, Finding *finding)
+{
+    Comparison comparison;
+    Error err;
+    finding->compared = true;
+    finding->outcome = OUTCOME_AS_SPECIFIED;
+    if (plainly_complies(judge, finding))
+        return true;
+    if (!object_compare(judge->arena, &judge->result->template, finding->desired, finding->existing, &comparison,
+                        &err)) {
+        judge_trouble(judge, finding, UPDATE_ERROR, "%s", err.message);
+        finding->found = OUTCOME_MISMATCH;
+        return true;
+    }
+    finding->merged = finding->predicted = comparison.merged;
+    if (comparison.update_needed || comparison.unsure)
+        return ask_server(judge, finding, comparison.status_differs);
+    if (comparison.status_differs)
+        record_mismatch(judge, finding, ACTION_NONE);
+    return true;
+}
+
+// False if the object changed under us.
+static bool decide(const Judge *judge, Finding *finding)
+{
+    bool forbidden = judge->result->template.type == MUST_NOT_HAVE, settled = true;
+    finding->uid = object_uid(finding->existing);
+    if (!finding->existing) {
+        finding->outcome = forbidden ? OUTCOME_MISSING_AS_EXPECTED : OUTCOME_NOT_FOUND;
+        finding->action = forbidden ? ACTION_NONE : ACTION_CREATE;
+    } else if (forbidden) {
+        finding->outcome = OUTCOME_FOUND;
+        finding->action = ACTION_DELETE;
+    } else {
+        settled = compare_existing(judge, finding);
+    }
+    if (finding->found != OUTCOME_MISMATCH)
+        finding->found = finding->outcome;
+    return settled;
+}
+
+static bool judge_named(const Judge *judge, const Node *desired, Str name, bool enforceable, Error *err)
+{
+    Str namespace = object_namespace(desired);
+    for (int tries = 0; tries < CONFLICT_TRIES; tries++) {
+        Finding finding = {namespace, name, name, .desired = desired};
+        ClusterAnswer answer = cluster_get(judge->arena, judge->cluster, &judge->result->resource, namespace, name,
+                                           &finding.existing, err);
+        if (answer != CLUSTER_OK && answer != CLUSTER_NOT_FOUND)
+            return false;
+        if (!decide(judge, &finding))
+            continue;
+        if (!enforceable)
+            finding.action = ACTION_NONE;
+        if (judge->options->enforce && !judge_enforce(judge, &finding))
+            continue;
+        VEC_PUSH(judge->arena, &judge->result->findings, finding);
+        return true;
+    }
+    return error_set(err, "%.*s \"%.*s\" kept changing while it was being compared",
+                     STR_ARG(judge->result->resource.plural), STR_ARG(name));
+}
+
+static void add_unnamed(const Judge *judge, const Node *desired, const Node *existing, Str label, Outcome outcome)
+{
+    Finding finding = {object_namespace(desired),
+                       existing ? object_name(existing) : STR("-"),
+                       label,
+                       outcome,
+                       outcome,
+                       .desired = desired,
+                       .existing = existing};
+    VEC_PUSH(judge->arena, &judge->result->findings, finding);
+}
+
+static bool judge_unnamed(const Judge *judge, const Node *desired, Error *err)
+{
+    Arena *arena = judge->arena;
+    ComplianceType type = judge->result->template.type;
+    NodeList objects, matches = {0};
+    ClusterQuery query = {&judge->result->resource, object_namespace(desired)};
+    if (cluster_list(arena, judge->cluster, query, &objects, err) != CLUSTER_OK)
+        return false;
+
+    StrList names = {0};
+    FOR_EACH (object, &objects) {
+        if (object_matches(judge->scratch, type, desired, *object)) {
+            VEC_PUSH(arena, &matches, *object);
+            VEC_PUSH(arena, &names, object_name(*object));
+        }
+        arena_reset(judge->scratch);
+    }
+    if (matches.len == 1)
+        return judge_named(judge, desired, names.items[0], false, err);
+
+    Str label = str_join(arena, names.items, names.len, STR(", "));
+    FOR_EACH (match, &matches)
+        add_unnamed(judge, desired, *match, label, type == MUST_NOT_HAVE ? OUTCOME_FOUND : OUTCOME_AS_SPECIFIED);
+    if (matches.len == 0) {
+        Outcome wanted_but_absent = objects.len ? OUTCOME_MISMATCH : OUTCOME_NOT_FOUND;
+        add_unnamed(judge, desired, NULL, label,
+                    type == MUST_NOT_HAVE ? OUTCOME_MISSING_AS_EXPECTED : wanted_but_absent);
+    }
+    return true;
+}
+
+bool judge_each(const Judge *judge, const NodeList *desired, Error *err)
+{
+    VEC_RESERVE(judge->arena, &judge->result->findings, desired->len);
+    FOR_EACH (object, desired) {
+        Str name = object_name(*object);
+        if (!(name.len ? judge_named(judge, *object, name, true, err) : judge_unnamed(judge, *object, err)))
+            return false;
+    }
+    return true;
+}
+
+bool judge_matching(const Judge *judge, const NodeList *desired, Error *err)
+{
+    NodeList matching = {0};
+    FOR_EACH (object, desired) {
+        const Node *existing;
+        if (!cluster_get_optional(judge->arena, judge->cluster, &judge->result->resource, object_namespace(*object),
+                                  object_name(*object), &existing, err))
+            return false;
+        if (existing && object_matches(judge->arena, MUST_NOT_HAVE, *object, existing))
+            VEC_PUSH(judge->arena, &matching, *object);
+    }
+    if (matching.len)
+        return judge_each(judge, &matching, err);
+    FOR_EACH (object, desired)
+        add_unnamed(judge, *object, *object, STR(""), OUTCOME_MISSING_AS_EXPECTED);
+    return true;
+}

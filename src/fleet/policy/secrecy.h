@@ -1,0 +1,21 @@
+// Keeping Secrets' values out of messages.
+//
+// Templates and API servers quote what they choke on. So each value that an evaluation takes from a Secret, or
+// decrypts, is noted, and is blotted out of any error before that is shown.
+#pragma once
+
+#include "core/base/map.h"
+#include "core/doc/node.h"
+
+typedef struct {
+    Arena *arena;
+    bool used;  // a Secret was read or a value decrypted, so diffs are redacted unless the policy asks for them
+    Map values;
+} Secrecy;
+
+void secrecy_note(Secrecy *secrecy, Str value);
+
+// Notes the values of a Secret, encoded and decoded. Other objects are ignored.
+void secrecy_note_object(Secrecy *secrecy, const Node *object);
+
+Str secrecy_scrub(const Secrecy *secrecy, Str text);

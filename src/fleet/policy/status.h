@@ -1,0 +1,27 @@
+// A ConfigurationPolicy's status, from an evaluation and the status that the policy had before.
+#pragma once
+
+#include "fleet/policy/evaluate.h"
+
+enum { HISTORY_LIMIT = 10 };
+
+// An entry of the history, which also goes out as a compliance Event.
+typedef struct {
+    Compliance compliance;
+    Str message;
+    int64_t time;
+} HistoryEntry;
+
+typedef struct {
+    const Node *status;
+    VEC(HistoryEntry) reports;  // what is new, oldest first; enforcing reports the violation and then the success
+} PolicyStatus;
+
+// With `whole_objects`, a customMessage sees each related object in full, as it does in watch mode.
+PolicyStatus policy_status(Arena *arena, const Evaluation *evaluation, int64_t now, bool whole_objects);
+
+// The status of a policy that is being deleted, and whose objects could not all be.
+PolicyStatus policy_status_terminating(Arena *arena, const Node *policy, Str leftovers, int64_t now);
+
+// Tells apart the entries of relatedObjects. An object is the same under any version of its API.
+Str related_object_key(Arena *arena, const Node *related);

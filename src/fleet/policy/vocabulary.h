@@ -1,0 +1,25 @@
+// The names that Open Cluster Management's policy framework gives to things.
+#pragma once
+
+#include "api/kube/cluster.h"
+
+#define POLICY_GROUP "policy.open-cluster-management.io"
+#define POLICY_API_VERSION POLICY_GROUP "/v1"
+#define CLUSTER_GROUP "cluster.open-cluster-management.io"
+
+// A label, annotation or finalizer of the framework.
+#define POLICY_KEY(name) STR(POLICY_GROUP "/" name)
+
+#define ENCRYPTION_SECRET STR("policy-encryption-key")
+
+extern const Resource resource_policies, resource_configuration_policies, resource_managed_clusters;
+
+// In rising order of badness, except that no report at all comes first.
+typedef enum { COMPLIANCE_UNKNOWN, COMPLIANT, PENDING, NONCOMPLIANT } Compliance;
+
+Str compliance_name(Compliance compliance);  // empty for COMPLIANCE_UNKNOWN
+Compliance compliance_parse(Str name);
+Compliance compliance_of(const Node *object);  // its status.compliant
+
+// Whether the object has the annotation that turns templates off.
+bool templates_disabled(const Node *object);
