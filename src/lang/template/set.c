@@ -42,3 +42,8 @@ bool tmpl_parse(TmplSet *set, const Source *source, TmplError *error)
     }
     return true;
 }
+
+void tmpl_set_alias(TmplSet *set, Str alias, Str name)
+{
+    map_put(set->arena, &set->templates, alias, map_get(&set->templates, name));
+}

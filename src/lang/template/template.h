@@ -49,6 +49,9 @@ const TmplFunction *tmpl_set_function(const TmplSet *set, Str name);
 // earlier one. The source must outlive the set.
 MUST_USE bool tmpl_parse(TmplSet *set, const Source *source, TmplError *error);
 
+// Gives a template that has been parsed a second name.
+void tmpl_set_alias(TmplSet *set, Str alias, Str name);
+
 typedef struct TmplRun {
     Arena *arena;
     const TmplSet *set;

@@ -1,0 +1,59 @@
+#include "app/cli/chart_options.h"
+
+#include <unistd.h>
+
+#include "app/report/excerpt.h"
+#include "core/base/path.h"
+
+const Option value_options[] = {
+    {"values", 'f', OPTION_COMMA_LIST, offsetof(ValueFlags, files), "FILE",
+     "a file of values for the chart, or - for stdin; repeats"},
+    {"set", 0, OPTION_LIST, offsetof(ValueFlags, typed), "KEY=VALUE,...",
+     "set values; true, false, null and integers have those types"},
+    {"set-string", 0, OPTION_LIST, offsetof(ValueFlags, strings), "KEY=VALUE,...", "set values as strings"},
+    {"set-json", 0, OPTION_LIST, offsetof(ValueFlags, json), "KEY=JSON,...",
+     "set values from JSON, or merge one JSON object"},
+    {"set-file", 0, OPTION_LIST, offsetof(ValueFlags, from_files), "KEY=FILE,...",
+     "set values to the contents of files"},
+    {"set-literal", 0, OPTION_LIST, offsetof(ValueFlags, literals), "KEY=VALUE",
+     "set one string, in which no character is special"},
+    {0},
+};
+
+// Values may be passwords. Templates and the chart's descriptions of itself are not.
+static bool may_hold_secrets(const Source *source)
+{
+    Str base = path_base(source->name);
+    return !str_contains(source->name, STR("templates/")) && !str_is(base, "Chart.yaml") &&
+           !str_is(base, "requirements.yaml") && !str_is(base, "values.schema.json") && !str_is(base, ".helmignore");
+}
+
+static void add_cause(Buf *out, const Palette *palette, const Invocation *call, const Cause *cause)
+{
+    Position position = cause->position;
+    buf_add_c(out, palette->bold);
+    terminal_add_text(out, position.source ? position.source->name : call->name);
+    if (position.line > 0)
+        buf_printf(out, ":%u:%u", position.line, position.column);
+    buf_printf(out, ": %serror:%s ", palette->red, palette->reset);
+    terminal_add_lines(out, cause->message);
+    buf_add_byte(out, '\n');
+    if (position.source && position.line > 0)
+        excerpt_add(out, palette, position, &(LineCursor){0}, may_hold_secrets(position.source));
+
+    Str rest = cause->hint;
+    for (Str line; str_next(&rest, '\n', &line);) {
+        buf_printf(out, "%*s%s=%s ", excerpt_margin(position.line), "", palette->blue, palette->reset);
+        terminal_add_text(out, line);
+        buf_add_byte(out, '\n');
+    }
+}
+
+int command_fail_with_chart(const Invocation *call, const ChartFailure *failure)
+{
+    Buf text = {.arena = call->arena};
+    FOR_EACH (cause, &failure->causes)
+        add_cause(&text, terminal_palette(STDERR_FILENO), call, cause);
+    terminal_write_diagnostic(buf_str(&text));
+    return chart_failure_is_bad_input(failure) ? EXIT_TROUBLE : EXIT_FINDINGS;
+}

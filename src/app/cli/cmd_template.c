@@ -1,0 +1,166 @@
+#include "app/cli/chart_options.h"
+#include "render/chart/output_folder.h"
+#include "render/chart/render.h"
+
+typedef struct {
+    ValueFlags values;
+    ReleaseSettings release;
+    ManifestFilter filter;
+    Str target, kube_version, name_template, output_folder;
+    StrList api_versions, shown_templates;
+    bool uses_release_name;
+
+    // Helm's flags that change nothing here, and those that need a network or a plugin.
+    bool ignored_flag, needs_network;
+    Str ignored_text, remote, dry_run;
+} Settings;
+
+#define IGNORED_FLAG(name, letter) \
+    { \
+        name, letter, OPTION_FLAG, offsetof(Settings, ignored_flag) \
+    }
+#define IGNORED_TEXT(name) \
+    { \
+        name, 0, OPTION_TEXT, offsetof(Settings, ignored_text), "VALUE" \
+    }
+
+static const Option options[] = {
+    {.kind = OPTION_GROUP, .offset = offsetof(Settings, values), .group = value_options},
+    {"namespace", 'n', OPTION_TEXT, offsetof(Settings, release.namespace), "NAME",
+     "the release's namespace (default $HELM_NAMESPACE, or default)"},
+    {"target", 't', OPTION_TEXT, offsetof(Settings, target), "RELEASE",
+     "tell the chart this release's Kubernetes version and APIs, as installing on it would"},
+    {"kube-version", 0, OPTION_TEXT, offsetof(Settings, kube_version), "VERSION",
+     "the Kubernetes version that the chart is told (default " HELM_DEFAULT_KUBE_VERSION ")"},
+    {"api-versions", 'a', OPTION_COMMA_LIST, offsetof(Settings, api_versions), "APIS",
+     "add these to .Capabilities.APIVersions"},
+    {"show-only", 's', OPTION_LIST, offsetof(Settings, shown_templates), "GLOB",
+     "print only what these templates give, such as templates/service.yaml; repeats"},
+    {"output-dir", 0, OPTION_TEXT, offsetof(Settings, output_folder), "FOLDER",
+     "write a file for each template, instead of printing"},
+    {"release-name", 0, OPTION_FLAG, offsetof(Settings, uses_release_name), NULL,
+     "with --output-dir, put the files in a folder named after the release"},
+    {"include-crds", 0, OPTION_FLAG, offsetof(Settings, filter.includes_crds), NULL, "print the files in crds/ too"},
+    {"no-hooks", 0, OPTION_FLAG, offsetof(Settings, filter.skips_hooks), NULL, "leave out hooks"},
+    {"skip-tests", 0, OPTION_FLAG, offsetof(Settings, filter.skips_tests), NULL, "leave out test hooks"},
+    {"is-upgrade", 0, OPTION_FLAG, offsetof(Settings, release.is_upgrade), NULL,
+     "set .Release.IsUpgrade instead of .Release.IsInstall"},
+    {"skip-schema-validation", 0, OPTION_FLAG, offsetof(Settings, release.skips_schemas), NULL,
+     "do not check the values against values.schema.json"},
+    {"name-template", 0, OPTION_TEXT, offsetof(Settings, name_template), "TEMPLATE",
+     "make the release's name with this template"},
+
+    {"validate", 0, OPTION_FLAG, offsetof(Settings, needs_network)},
+    {"dependency-update", 0, OPTION_FLAG, offsetof(Settings, needs_network)},
+    {"enable-dns", 0, OPTION_FLAG, offsetof(Settings, needs_network)},
+    {"verify", 0, OPTION_FLAG, offsetof(Settings, needs_network)},
+    {"repo", 0, OPTION_TEXT, offsetof(Settings, remote), "URL"},
+    {"post-renderer", 0, OPTION_TEXT, offsetof(Settings, remote), "PLUGIN"},
+    {"dry-run", 0, OPTION_TEXT, offsetof(Settings, dry_run), "MODE"},
+
+    IGNORED_FLAG("atomic", 0),
+    IGNORED_FLAG("create-namespace", 0),
+    IGNORED_FLAG("debug", 0),
+    IGNORED_FLAG("devel", 0),
+    IGNORED_FLAG("disable-openapi-validation", 0),
+    IGNORED_FLAG("generate-name", 'g'),
+    IGNORED_FLAG("hide-notes", 0),
+    IGNORED_FLAG("render-subchart-notes", 0),
+    IGNORED_FLAG("replace", 0),
+    IGNORED_FLAG("rollback-on-failure", 0),
+    IGNORED_FLAG("skip-crds", 0),
+    IGNORED_FLAG("take-ownership", 0),
+    IGNORED_FLAG("wait", 0),
+    IGNORED_FLAG("wait-for-jobs", 0),
+    IGNORED_TEXT("description"),
+    IGNORED_TEXT("kube-context"),
+    IGNORED_TEXT("kubeconfig"),
+    IGNORED_TEXT("labels"),
+    IGNORED_TEXT("timeout"),
+    IGNORED_TEXT("version"),
+    {0},
+};
+
+static bool choose_capabilities(Arena *arena, const Settings *settings, const ChartPlan *plan,
+                                Capabilities *capabilities, Error *err)
+{
+    const Target *target = settings->target.len > 0 ? target_open(arena, settings->target, err) : NULL;
+    if (settings->target.len > 0 && !target)
+        return false;
+    CrdKinds own_kinds = target ? chart_crd_kinds(arena, plan) : (CrdKinds){0};
+    *capabilities = target ? capabilities_of_target(arena, target, &own_kinds) : capabilities_of_helm(arena);
+    FOR_EACH (api_version, &settings->api_versions)
+        VEC_PUSH(arena, &capabilities->api_versions, *api_version);
+    return settings->kube_version.len == 0 ||
+           capabilities_set_version(arena, capabilities, settings->kube_version, err);
+}
+
+static bool render(Arena *arena, Settings *settings, Str path, Str *output, ChartFailure *failure)
+{
+    UserValues values;
+    if ((settings->name_template.len > 0 &&
+         !release_name_from_template(settings->name_template, &settings->release.name, failure)) ||
+        !user_values_read(&settings->values, &values, failure))
+        return false;
+
+    const Chart *chart = chart_load(arena, path, failure);
+    const ChartPlan *plan = chart ? chart_plan(arena, chart, &values, settings->release, failure) : NULL;
+    if (!plan)
+        return false;
+
+    Capabilities capabilities;
+    Manifests manifests;
+    Error err;
+    if (!choose_capabilities(arena, settings, plan, &capabilities, &err))
+        return chart_refuse(failure, NOWHERE, "%s", err.message);
+    if (!chart_render(arena, plan, &capabilities, &manifests, failure))
+        return false;
+    manifests = manifests_select(arena, &manifests, settings->filter);
+    if (settings->output_folder.len > 0)
+        return manifests_write(&manifests, settings->output_folder,
+                               settings->uses_release_name ? plan->release.name : STR(""), output, failure);
+    *output = manifests_text(arena, &manifests);
+    return settings->shown_templates.len == 0 ||
+           manifests_show_only(*output, &settings->shown_templates, output, failure);
+}
+
+static int run(Invocation *call)
+{
+    FOR_EACH (argument, &call->arguments)  // Helm's --dry-run has a value only after "=".
+        if (str_is(*argument, "--dry-run"))
+            *argument = STR("--dry-run=client");
+    Settings settings = {.release.namespace = str_from(getenv("HELM_NAMESPACE"))};
+    if (!options_parse(call, &settings))
+        return call->exit_code;
+    if (settings.needs_network || settings.remote.len > 0 || str_is(settings.dry_run, "server"))
+        return command_fail(
+            call,
+            "--validate, --dry-run=server, --repo, --dependency-update, --verify, --enable-dns and --post-renderer "
+            "need a network or a plugin, and muster uses neither; `muster validate CHART` checks a chart offline");
+    if (call->operands.len == 0 || call->operands.len > 2)
+        return command_usage_error(call, "name one chart, which is a folder or a .tgz, after an optional release name");
+    if (call->operands.len == 2 && settings.name_template.len > 0)
+        return command_usage_error(call, "cannot set --name-template and also specify a name");
+    if (settings.output_folder.len > 0 && settings.shown_templates.len > 0)
+        return command_usage_error(call, "--show-only and --output-dir cannot be used together");
+    settings.release.name = call->operands.len == 2 ? call->operands.items[0] : STR("");
+
+    ChartFailure failure = {call->arena};
+    Str output = {0};
+    if (!render(call->arena, &settings, VEC_LAST(&call->operands), &output, &failure))
+        return command_fail_with_chart(call, &failure);
+    return command_print(call, output, EXIT_OK);
+}
+
+const Command cmd_template = {
+    .name = "template",
+    .summary = "render a Helm chart, as helm template does",
+    .operands = "[NAME] CHART",
+    .description =
+        "CHART is a folder or a .tgz. Nothing is downloaded, so its dependencies must be in its charts/ folder.\n"
+        "Exit codes: 0 if it renders, 1 if the chart fails or refuses the values, 2 for bad usage or unreadable input.",
+    .examples = "muster template web ./chart -f production.yaml --set image.tag=1.4.2\n"
+                "muster template ./chart --target kubernetes-1.29 -s templates/ingress.yaml\n",
+    .options = options,
+    .run = run,
+};

@@ -1,0 +1,165 @@
+#include "render/chart/chart.h"
+
+#include "core/base/file.h"
+#include "core/base/path.h"
+#include "core/doc/encoding.h"
+#include "render/chart/storage.h"
+#include "render/chart/values.h"
+
+typedef struct {
+    Arena *arena;
+    size_t allowance;
+    ChartFailure *failure;
+} Loader;
+
+static const Chart *assemble(Loader *loader, Str location, ChartFiles files, int depth);
+
+// An archive may hold a name twice, and then the later one counts.
+const ChartFile *chart_find_file(const Chart *chart, Str name)
+{
+    for (size_t i = chart->all_files.len; i-- > 0;)
+        if (str_eq(chart->all_files.items[i].name, name))
+            return &chart->all_files.items[i];
+    return NULL;
+}
+
+const Source *chart_file_source(Arena *arena, const Chart *chart, const ChartFile *file)
+{
+    return source_new(arena, path_join(arena, chart->location, file->name), file->text);
+}
+
+bool chart_file_is_crd(const ChartFile *file)
+{
+    Str extension = path_extension(file->name);
+    return str_has_prefix(file->name, STR("crds/")) &&
+           (str_eq_ignoring_case(extension, STR(".yaml")) || str_eq_ignoring_case(extension, STR(".yml")) ||
+            str_eq_ignoring_case(extension, STR(".json")));
+}
+
+bool chart_is_library(const Chart *chart)
+{
+    return str_is(chart->metadata.type, "library");
+}
+
+bool chart_is_at(Arena *arena, Str path)
+{
+    if (str_has_suffix(path, STR(".tgz")) || str_has_suffix(path, STR(".tar.gz")))
+        return true;
+    return file_type(path_join(arena, path, STR("Chart.yaml")).ptr) == FILE_REGULAR;
+}
+
+// NULL if the chart has no such file.
+static const Source *yaml_source(Arena *arena, const Chart *chart, Str name)
+{
+    const ChartFile *file = chart_find_file(chart, name);
+    return file ? chart_file_source(arena, chart, &(ChartFile){name, encoding_to_utf8(arena, file->text)}) : NULL;
+}
+
+static bool read_descriptions(Loader *loader, Chart *chart)
+{
+    ChartFailure *failure = loader->failure;
+    const Source *metadata = yaml_source(loader->arena, chart, STR("Chart.yaml"));
+    const Source *requirements = yaml_source(loader->arena, chart, STR("requirements.yaml"));
+    const Source *values = yaml_source(loader->arena, chart, STR("values.yaml"));
+    if (!metadata)
+        return chart_refuse(failure, NOWHERE, "%.*s: Chart.yaml file is missing", STR_ARG(chart->location));
+    return metadata_read(metadata, &chart->metadata, failure) &&
+           (!requirements || metadata_read(requirements, &chart->metadata, failure)) &&
+           (!values || values_read(values, &chart->values, failure)) && metadata_check(&chart->metadata, failure);
+}
+
+// Whether templates see the file in .Files.
+static bool is_ordinary(const Chart *chart, Str name)
+{
+    if (str_is(name, "requirements.yaml") || str_is(name, "requirements.lock"))
+        return str_is(chart->metadata.api_version, "v1");
+    return !str_is(name, "Chart.yaml") && !str_is(name, "Chart.lock") && !str_is(name, "values.yaml");
+}
+
+// Each entry of charts/ gets the files below it. An archive gets itself, without a name.
+static void sort_files(Arena *arena, Chart *chart, Map *entries)
+{
+    FOR_EACH (file, &chart->all_files) {
+        if (str_has_prefix(file->name, STR("templates/"))) {
+            VEC_PUSH(arena, &chart->templates, *file);
+        } else if (str_has_prefix(file->name, STR("charts/")) && !str_has_suffix(file->name, STR(".prov"))) {
+            Str name, below;
+            str_cut(str_trim_prefix(file->name, STR("charts/")), '/', &name, &below);
+            MapEntry *entry = map_entry(arena, entries, name);
+            entry->value = entry->value ? entry->value : ARENA_NEW(arena, ChartFiles, 1);
+            VEC_PUSH(arena, (ChartFiles *)entry->value, (ChartFile){below, file->text});
+        } else if (str_is(file->name, "values.schema.json")) {
+            chart->schema = file->text;
+        } else if (is_ordinary(chart, file->name)) {
+            VEC_PUSH(arena, &chart->files, *file);
+        }
+    }
+}
+
+static const Chart *unpack(Loader *loader, Str location, Str bytes, int depth)
+{
+    ChartFiles files = {0};
+    return storage_read_archive(location, bytes, &loader->allowance, &files, loader->failure)
+               ? assemble(loader, location, files, depth)
+               : NULL;
+}
+
+static const Chart *assemble(Loader *loader, Str location, ChartFiles files, int depth)
+{
+    if (depth > CHART_NESTING_LIMIT) {
+        chart_refuse(loader->failure, NOWHERE, "%.*s: subcharts nest deeper than the limit of %d", STR_ARG(location),
+                     CHART_NESTING_LIMIT);
+        return NULL;
+    }
+    Chart *chart = ARENA_NEW(loader->arena, Chart, 1);
+    *chart = (Chart){location, .all_files = files};
+    if (!read_descriptions(loader, chart))
+        return NULL;
+
+    Map entries = {0};
+    sort_files(loader->arena, chart, &entries);
+    FOR_EACH (entry, &entries) {
+        if (str_has_prefix(entry->key, STR("_")) || str_has_prefix(entry->key, STR(".")))
+            continue;
+        const ChartFiles *below = entry->value;
+        Str place = path_join(loader->arena, location, str_concat(loader->arena, STR("charts/"), entry->key));
+        const Chart *subchart = str_has_suffix(entry->key, STR(".tgz"))
+                                    ? unpack(loader, place, below->items[0].text, depth + 1)
+                                    : assemble(loader, place, *below, depth + 1);
+        if (!subchart)
+            return NULL;
+        VEC_PUSH(loader->arena, &chart->subcharts, subchart);
+    }
+    return chart;
+}
+
+const Chart *chart_load_archive(Arena *arena, Str location, Str bytes, ChartFailure *failure)
+{
+    return unpack(&(Loader){arena, CHART_SIZE_LIMIT, failure}, location, bytes, 0);
+}
+
+static const Chart *load_folder(Arena *arena, Str path, ChartFailure *failure)
+{
+    Loader loader = {arena, CHART_SIZE_LIMIT, failure};
+    ChartFiles files = {0};
+    if (!chart_is_at(arena, path)) {  // Asked first, so that a wrong folder is not read whole.
+        chart_refuse(failure, NOWHERE, "%.*s: Chart.yaml file is missing", STR_ARG(path));
+        return NULL;
+    }
+    return storage_read_folder(path, &loader.allowance, &files, failure) ? assemble(&loader, path, files, 0) : NULL;
+}
+
+const Chart *chart_load(Arena *arena, Str path, ChartFailure *failure)
+{
+    const char *name = str_to_c(arena, path);
+    if (file_type(name) == FILE_FOLDER)
+        return load_folder(arena, path, failure);
+    Str bytes;
+    Error err;
+    if (file_read(arena, name, &bytes, &err))
+        return chart_load_archive(arena, path, bytes, failure);
+    chart_refuse(failure, NOWHERE, "%s", err.message);
+    if (str_contains(path, STR("://")) || (str_count_byte(path, '/') == 1 && path.ptr[0] != '.' && path.ptr[0] != '/'))
+        chart_hint(failure, "muster never downloads a chart; for one in a repository, run `helm pull` first");
+    return NULL;
+}

@@ -1,0 +1,48 @@
+// A Helm chart as it is stored: a folder or a gzipped archive, read whole into memory.
+//
+// A loaded chart never changes, so it can be rendered many times and from many threads (render.h). Dependencies must
+// already be in its charts/ folder: nothing is downloaded.
+#pragma once
+
+#include "render/chart/failure.h"
+#include "render/chart/metadata.h"
+
+// Helm's own limits. The total counts the archives within a chart too.
+#define CHART_FILE_LIMIT MIB(5)
+#define CHART_SIZE_LIMIT MIB(100)
+enum { CHART_NESTING_LIMIT = 32 };
+
+typedef struct {
+    Str name;  // within its chart, such as "templates/service.yaml"
+    Str text;  // any bytes, without a byte order mark
+} ChartFile;
+
+typedef VEC(ChartFile) ChartFiles;
+
+typedef struct Chart {
+    Str location;  // the path that was given; for a subchart, with "/charts/NAME" after it
+    ChartMetadata metadata;
+    NodeList values;  // the documents of values.yaml, each a map
+    Str schema;       // values.schema.json
+    ChartFiles templates;
+    ChartFiles files;      // what templates see as .Files
+    ChartFiles all_files;  // every one that was loaded, the subcharts' too
+    VEC(const struct Chart *) subcharts;
+} Chart;
+
+// NULL if the chart cannot be read.
+const Chart *chart_load(Arena *arena, Str path, ChartFailure *failure);
+const Chart *chart_load_archive(Arena *arena, Str location, Str bytes, ChartFailure *failure);
+
+// Whether the path is a folder with a Chart.yaml, or is named as a chart's archive is.
+bool chart_is_at(Arena *arena, Str path);
+
+const ChartFile *chart_find_file(const Chart *chart, Str name);
+
+// The file under the path at which a person would look for it.
+const Source *chart_file_source(Arena *arena, const Chart *chart, const ChartFile *file);
+
+// Whether the file is one of those in crds/ that Helm installs.
+bool chart_file_is_crd(const ChartFile *file);
+
+bool chart_is_library(const Chart *chart);

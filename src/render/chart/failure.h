@@ -1,0 +1,34 @@
+// Why a chart could not be loaded or rendered, as causes that any report can show.
+#pragma once
+
+#include "api/kube/findings.h"
+#include "core/base/error.h"
+#include "lang/template/error.h"
+
+// Start with {.arena = arena}. A cause is CAUSE_UNREADABLE if the input or the command line is at fault, and
+// CAUSE_RENDERING if they could be read but the chart refuses them or fails.
+typedef struct {
+    Arena *arena;
+    CauseList causes;
+} ChartFailure;
+
+// All return false, so that failing takes one line.
+bool chart_fail(ChartFailure *failure, CauseKind kind, Position position, const char *format, ...) PRINTF_LIKE(4, 5);
+
+#define chart_refuse(failure, position, ...) chart_fail(failure, CAUSE_UNREADABLE, position, __VA_ARGS__)
+
+// A reader's error, at its place in `source`.
+bool chart_fail_to_parse(ChartFailure *failure, CauseKind kind, const Source *source, const Error *err);
+
+// The cause is at the innermost place that is in a file, and its hint lists the calls that led there.
+bool chart_fail_in_template(ChartFailure *failure, const TmplError *error);
+
+// Gives the latest cause a hint.
+bool chart_hint(ChartFailure *failure, const char *format, ...) PRINTF_LIKE(2, 3);
+
+static inline bool chart_failure_is_bad_input(const ChartFailure *failure)
+{
+    return failure->causes.len > 0 && failure->causes.items[0].kind == CAUSE_UNREADABLE;
+}
+
+#define NOWHERE ((Position){0})

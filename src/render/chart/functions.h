@@ -1,0 +1,16 @@
+// The functions that Helm adds to Sprig's, or puts in their place.
+#pragma once
+
+#include "lang/template/template.h"
+
+// The context of a run that calls them.
+typedef struct {
+    bool is_lint;      // `required` and `fail` give "" instead of failing
+    StrList includes;  // the templates that are being included, outermost first
+} HelmContext;
+
+// Go's built-in functions, Sprig's and Helm's; a missing key is nil.
+TmplSet *helm_template_set(Arena *arena);
+
+// Helm deletes "<no value>" from what a file or `tpl` gives, wherever it came from.
+Str helm_without_no_value(TmplRun *run, Str output);

@@ -1,0 +1,122 @@
+// values.schema.json. A violation is placed at the line that gave the value, if a file did.
+#include "api/jsonschema/jsonschema.h"
+#include "core/doc/json.h"
+#include "lang/template/convert.h"
+#include "render/chart/instance.h"
+
+// The chain of subcharts that leads to one, each with the documents that may have set its values, strongest first.
+typedef struct Scope {
+    const struct Scope *parent;
+    Str name;
+    const NodeList *documents;
+} Scope;
+
+// Follows a subchart's path down from the values of the chart that `owner` stands for.
+static const Node *descend_to_chart(const Node *document, const Scope *owner, const Scope *scope)
+{
+    return scope == owner ? document : node_get(descend_to_chart(document, owner, scope->parent), scope->name);
+}
+
+static Field descend_to_value(const Node *values, const Field *field)
+{
+    if (!field->parent)
+        return field_root(values);
+    Field parent = descend_to_value(values, field->parent);
+    Field found =
+        field->step == STEP_INDEX ? field_item(&parent, field->index) : field_lookup(&parent, field->name, STEP_NAME);
+    found.parent = NULL;
+    return found;
+}
+
+static Position find_in(const NodeList *documents, const Scope *owner, const Scope *scope, const Field *field)
+{
+    for (size_t i = documents->len; i-- > 0;) {
+        Field found = descend_to_value(descend_to_chart(documents->items[i], owner, scope), field);
+        if (found.node &&
+            (node_is_scalar(found.node) ? node_equal(found.node, field->node) : found.node->kind == field->node->kind))
+            return node_position(field_landmark(&found));
+    }
+    return NOWHERE;
+}
+
+static Position find_origin(const UserValues *given, const Scope *owner, const Scope *scope, const Field *field)
+{
+    Position position = owner->parent ? find_origin(given, owner->parent, scope, field)
+                                      : find_in(&given->documents, owner, scope, field);
+    return position.source ? position : find_in(owner->documents, owner, scope, field);
+}
+
+static void add_reasons(Buf *hint, const JsonViolations *reasons, size_t depth)
+{
+    FOR_EACH (reason, reasons) {
+        buf_printf(hint, "%s%*s- at '%.*s': %.*s", hint->len > 0 ? "\n" : "", (int)depth * 2, "",
+                   STR_ARG(reason->pointer), STR_ARG(reason->message));
+        add_reasons(hint, &reason->reasons, depth + 1);
+    }
+}
+
+static const JsonSchema *compile_schema(Arena *scratch, const Chart *chart, ChartFailure *failure)
+{
+    const Source *source =
+        chart_file_source(failure->arena, chart, &(ChartFile){STR("values.schema.json"), chart->schema});
+    Document document;
+    Error err;
+    const JsonSchema *schema = NULL;
+    if (json_read(scratch, source, DIALECT_HELM, &document, &err))
+        schema = jsonschema_compile(scratch, document.root,
+                                    (JsonSchemaOptions){.uri = STR("file:///values.schema.json")}, &err);
+    if (!schema) {
+        chart_fail_to_parse(failure, CAUSE_RENDERING, source, &err);
+        chart_hint(failure, "--skip-schema-validation renders the chart without its schema");
+    }
+    return schema;
+}
+
+static void check_chart(const ChartInstance *instance, const Scope *scope, TmplMap *values, const UserValues *given,
+                        ChartFailure *failure)
+{
+    AUTO_ARENA Arena scratch = {0};
+    Error err;
+    const JsonSchema *schema = compile_schema(&scratch, instance->chart, failure);
+    const Node *node = schema ? tmpl_to_node(&scratch, tmpl_map(values), TMPL_AS_JSON, &err) : NULL;
+    if (schema && !node)
+        chart_refuse(failure, NOWHERE, "%s", err.message);
+    JsonViolations violations = node ? jsonschema_validate(&scratch, schema, node) : (JsonViolations){0};
+    FOR_EACH (violation, &violations) {
+        chart_fail(failure, CAUSE_RENDERING, find_origin(given, scope, scope, violation->field),
+                   "values don't meet the schema of %.*s: at '%.*s': %.*s", STR_ARG(scope->name),
+                   STR_ARG(violation->pointer), STR_ARG(violation->message));
+        Buf hint = {.arena = failure->arena};
+        buf_add(&hint, violation->hint);
+        add_reasons(&hint, &violation->reasons, 0);
+        VEC_LAST(&failure->causes).hint = buf_str(&hint);
+    }
+}
+
+static void check_tree(const ChartInstance *instance, const Scope *parent, TmplMap *values, const UserValues *given,
+                       ChartFailure *failure)
+{
+    Scope scope = {parent, instance->metadata.name, &instance->chart->values};
+    if (instance->chart->schema.len > 0)
+        check_chart(instance, &scope, values, given, failure);
+    FOR_EACH (child, &instance->children)
+        check_tree(*child, &scope, value_as_map(tmpl_map_get(values, (*child)->metadata.name)), given, failure);
+}
+
+static bool has_schema(const ChartInstance *instance)
+{
+    bool found = instance->chart->schema.len > 0;
+    FOR_EACH (child, &instance->children)
+        found = found || has_schema(*child);
+    return found;
+}
+
+bool instance_check_schemas(const ChartInstance *instance, const UserValues *given, ChartFailure *failure)
+{
+    AUTO_ARENA Arena scratch = {0};
+    size_t before = failure->causes.len;
+    TmplMap *values = has_schema(instance) ? instance_values(&scratch, instance, given->map, failure) : NULL;
+    if (values)
+        check_tree(instance, NULL, values, given, failure);
+    return failure->causes.len == before;
+}

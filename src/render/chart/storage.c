@@ -1,0 +1,174 @@
+#include "render/chart/storage.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "core/base/ascii.h"
+#include "core/base/file.h"
+#include "core/base/path.h"
+#include "core/gostd/glob.h"
+#include "core/gostd/strconv.h"
+#include "core/sys/tar.h"
+
+// What an entry costs beside its contents, as in an archive. It also ends a maze of symlinks to empty folders.
+enum { ENTRY_OVERHEAD = 512 };
+
+static void add_file(Arena *arena, ChartFiles *files, Str name, Str text)
+{
+    VEC_PUSH(arena, files, (ChartFile){name, str_trim_prefix(text, STR("\xEF\xBB\xBF"))});
+}
+
+typedef struct {
+    Str pattern;
+    bool is_negated, only_folders, matches_whole_path;
+} IgnoreRule;
+
+typedef struct {
+    Arena *arena;
+    Str root;
+    VEC(IgnoreRule) rules;
+    size_t *allowance;
+    ChartFiles *files;
+    ChartFailure *failure;
+} FolderReader;
+
+static void add_ignore_rule(FolderReader *r, Str line)
+{
+    Str pattern = str_trim_suffix(str_trim_prefix(line, STR("!")), STR("/"));
+    VEC_PUSH(r->arena, &r->rules,
+             (IgnoreRule){str_trim_prefix(pattern, STR("/")), line.ptr[0] == '!', str_has_suffix(line, STR("/")),
+                          str_contains_byte(pattern, '/')});
+}
+
+static bool read_ignore_rules(FolderReader *r)
+{
+    Str path = path_join(r->arena, r->root, STR(".helmignore")), rest = {0};
+    Error err;
+    if (file_type(path.ptr) == FILE_REGULAR && !file_read(r->arena, path.ptr, &rest, &err))
+        return chart_refuse(r->failure, NOWHERE, "%s", err.message);
+    rest = str_trim_prefix(rest, STR("\xEF\xBB\xBF"));
+    Position position = {source_new(r->arena, path, rest), 1, 1};
+    for (Str line; str_next(&rest, '\n', &line); position.line++) {
+        line = str_trim_space(line);
+        if (line.len == 0 || line.ptr[0] == '#')
+            continue;
+        if (str_contains(line, STR("**")))
+            return chart_refuse(r->failure, position, "double-star (**) syntax is not supported");
+        if (glob_match(line, STR("abc")) == GLOB_BAD_PATTERN)
+            return chart_refuse(r->failure, position, GLOB_BAD_PATTERN_TEXT);
+        add_ignore_rule(r, line);
+    }
+    add_ignore_rule(r, STR("templates/.?*"));
+    return true;
+}
+
+// Unlike git's, a negated rule brings nothing back: it ignores all that it does not match.
+static bool is_ignored(const FolderReader *r, Str name, bool is_folder)
+{
+    Str base = path_base(name);
+    FOR_EACH (rule, &r->rules) {
+        bool matches = (is_folder || !rule->only_folders) &&
+                       glob_match(rule->pattern, rule->matches_whole_path ? name : base) == GLOB_MATCH;
+        if (matches != rule->is_negated)
+            return true;
+    }
+    return false;
+}
+
+static bool spend(FolderReader *r, size_t bytes)
+{
+    if (bytes > *r->allowance)
+        return chart_refuse(r->failure, NOWHERE, "%.*s: the chart is larger than the limit of %zu MiB",
+                            STR_ARG(r->root), CHART_SIZE_LIMIT >> 20);
+    *r->allowance -= bytes;
+    return true;
+}
+
+static bool read_file(FolderReader *r, Str path, Str name)
+{
+    AUTO_CLOSE int descriptor = open(path.ptr, O_RDONLY | O_CLOEXEC);
+    struct stat status;
+    Error err;
+    if (descriptor < 0 || fstat(descriptor, &status) != 0) {
+        error_errno(&err, "open %s", path.ptr);
+        return chart_refuse(r->failure, NOWHERE, "%s", err.message);
+    }
+    size_t size = (size_t)status.st_size;
+    if (size > CHART_FILE_LIMIT) {
+        chart_refuse(r->failure, NOWHERE, "%s is larger than the limit of %zu MiB", path.ptr, CHART_FILE_LIMIT >> 20);
+        return chart_hint(r->failure, "list it in .helmignore if the chart does not need it");
+    }
+    Buf text = {.arena = r->arena};
+    if (!spend(r, size))
+        return false;
+    if (!file_read_some(descriptor, path.ptr, size, &text, &err))
+        return chart_refuse(r->failure, NOWHERE, "%s", err.message);
+    add_file(r->arena, r->files, name, buf_str(&text));
+    return true;
+}
+
+static bool read_folder(FolderReader *r, Str folder)
+{
+    FolderListing listing = {0};
+    Error err;
+    if (!folder_list(r->arena, folder.ptr, &listing, &err))
+        return chart_refuse(r->failure, NOWHERE, "%s", err.message);
+    FOR_EACH (entry, &listing) {
+        Str path = str_join(r->arena, (Str[]){folder, entry->name}, 2, STR("/")),
+            name = str_skip(path, r->root.len + 1);
+        if (is_ignored(r, name, entry->type == FILE_FOLDER))
+            continue;
+        if (entry->type == FILE_SPECIAL)
+            return chart_refuse(r->failure, NOWHERE, "cannot load irregular file %s", path.ptr);
+        if (!spend(r, ENTRY_OVERHEAD + path.len) ||
+            !(entry->type == FILE_FOLDER ? read_folder(r, path) : read_file(r, path, name)))
+            return false;
+    }
+    return true;
+}
+
+bool storage_read_folder(Str folder, size_t *allowance, ChartFiles *files, ChartFailure *failure)
+{
+    FolderReader r = {failure->arena, path_clean(failure->arena, folder), .allowance = allowance, .files = files,
+                      .failure = failure};
+    return read_ignore_rules(&r) && read_folder(&r, r.root);
+}
+
+// Gives the member's name without its first folder, whatever that is called. Returns what is wrong with it, or NULL.
+static const char *take_member_name(Arena *arena, Str stored, Str *name)
+{
+    Str path = str_replace_all(arena, stored, STR("\\"), STR("/")), rest = path, top;
+    for (Str part; str_next(&rest, '/', &part);)
+        if (str_is(part, ".."))
+            return "references a parent directory";
+    str_cut(path, '/', &top, &rest);
+    bool has_drive = rest.len > 2 && ascii_is_letter(rest.ptr[0]) && rest.ptr[1] == ':' && rest.ptr[2] == '/';
+    if (path_is_absolute(path) || path_is_absolute(rest) || has_drive)
+        return "is an absolute path";
+    *name = path_clean(arena, rest);
+    return str_is(*name, ".")               ? "is outside the chart's folder"
+           : str_contains_byte(*name, '\0') ? "has a NUL in its name"
+                                            : NULL;
+}
+
+bool storage_read_archive(Str location, Str bytes, size_t *allowance, ChartFiles *files, ChartFailure *failure)
+{
+    TarLimits limits = {CHART_FILE_LIMIT, *allowance};
+    TarMembers members = {0};
+    Error err;
+    if (!tar_read(failure->arena, bytes, &limits, &members, &err)) {
+        chart_refuse(failure, NOWHERE, "%.*s: %s", STR_ARG(location), err.message);
+        return limits.total < CHART_FILE_LIMIT &&
+               chart_hint(failure, "a chart may have %zu MiB, with its subcharts", CHART_SIZE_LIMIT >> 20);
+    }
+    *allowance = limits.total;
+    FOR_EACH (member, &members) {
+        Str name;
+        const char *fault = take_member_name(failure->arena, member->name, &name);
+        if (fault)
+            return chart_refuse(failure, NOWHERE, "%.*s: the member %s %s", STR_ARG(location),
+                                strconv_quote(failure->arena, member->name), fault);
+        add_file(failure->arena, files, name, member->contents);
+    }
+    return true;
+}

@@ -1,0 +1,13 @@
+// A chart's files, from a folder or from an archive. Each is named by its path below the chart's own folder.
+#pragma once
+
+#include "render/chart/chart.h"
+
+// `*allowance` is how many more bytes the chart may have; what is read is taken off.
+
+// In name order, following symlinks, and without what .helmignore lists.
+MUST_USE bool storage_read_folder(Str folder, size_t *allowance, ChartFiles *files, ChartFailure *failure);
+
+// In stored order. A name that is absolute or leads upward is refused.
+MUST_USE bool storage_read_archive(Str location, Str bytes, size_t *allowance, ChartFiles *files,
+                                   ChartFailure *failure);
