@@ -27,7 +27,8 @@ static bool check_separator(const Source *piece, ChartFailure *failure)
     str_cut(piece->text, '\n', &first_line, &rest);
     Str after = str_has_prefix(first_line, STR("---")) ? str_trim_space(str_skip(first_line, 3)) : STR("");
     return after.len == 0 || after.ptr[0] == '#' ||
-           chart_refuse(failure, ((Position){piece, piece->lines_before + 1, 4}), "invalid Yaml document separator: only a comment may follow ---");
+           chart_refuse(failure, ((Position){piece, piece->lines_before + 1, 4}),
+                        "invalid Yaml document separator: only a comment may follow ---");
 }
 
 // Helm cuts the file at each line that starts with "---" before it parses anything.
