@@ -23,6 +23,7 @@ def run_examples(page, folder):
     count = 0
     for language, text in blocks(page):
         if named := re.match(r"# (\S+\.\w+)\n", text):
+            (folder / named[1]).parent.mkdir(parents=True, exist_ok=True)
             (folder / named[1]).write_text(text)
         for example in re.split(r"^\$ ", text, flags=re.M)[1:] if language == "console" else []:
             command, expected = re.split(r"(?<!\\)\n", example, maxsplit=1)

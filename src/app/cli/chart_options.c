@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "app/report/excerpt.h"
-#include "core/base/path.h"
 
 const Option value_options[] = {
     {"values", 'f', OPTION_COMMA_LIST, offsetof(ValueFlags, files), "FILE",
@@ -20,14 +19,6 @@ const Option value_options[] = {
     {0},
 };
 
-// Values may be passwords. Templates and the chart's descriptions of itself are not.
-static bool may_hold_secrets(const Source *source)
-{
-    Str base = path_base(source->name);
-    return !str_contains(source->name, STR("templates/")) && !str_is(base, "Chart.yaml") &&
-           !str_is(base, "requirements.yaml") && !str_is(base, "values.schema.json") && !str_is(base, ".helmignore");
-}
-
 static void add_cause(Buf *out, const Palette *palette, const Invocation *call, const Cause *cause)
 {
     Position position = cause->position;
@@ -39,11 +30,11 @@ static void add_cause(Buf *out, const Palette *palette, const Invocation *call, 
     terminal_add_lines(out, cause->message);
     buf_add_byte(out, '\n');
     if (position.source && position.line > 0)
-        excerpt_add(out, palette, position, &(LineCursor){0}, may_hold_secrets(position.source));
+        excerpt_add(out, palette, position, &(LineCursor){0}, chart_position_may_show_values(position));
 
     Str rest = cause->hint;
     for (Str line; str_next(&rest, '\n', &line);) {
-        buf_printf(out, "%*s%s=%s ", excerpt_margin(position.line), "", palette->blue, palette->reset);
+        buf_printf(out, "%*s %s=%s ", excerpt_margin(position.line), "", palette->blue, palette->reset);
         terminal_add_text(out, line);
         buf_add_byte(out, '\n');
     }

@@ -1,8 +1,10 @@
+#include "app/cli/chart_options.h"
 #include "app/cli/reporting.h"
 #include "app/validate/validation.h"
 
 typedef struct {
     ValidationSettings validation;
+    ValueFlags values;
     ReportSettings report;
 } Settings;
 
@@ -27,6 +29,11 @@ static const Option options[] = {
      "accept files that SOPS has encrypted, and check what can be read of them"},
     {"print-object", 0, OPTION_FLAG, IN_VALIDATION(print_object), NULL, "print each object after pruning and defaults"},
     {"jobs", 'j', OPTION_NUMBER, IN_VALIDATION(threads), "N", "threads to use (default: one for each core)"},
+    {.kind = OPTION_GROUP, .offset = offsetof(Settings, values), .group = value_options},
+    {"release-name", 0, OPTION_TEXT, IN_VALIDATION(release_name), "NAME",
+     "the name that a chart is rendered under (default release-name)"},
+    {"namespace", 0, OPTION_TEXT, IN_VALIDATION(release_namespace), "NAME",
+     "the namespace that a chart is rendered for (default: default)"},
     {.kind = OPTION_GROUP, .offset = offsetof(Settings, report), .group = report_options},
     {0},
 };
@@ -39,12 +46,17 @@ static int run(Invocation *call)
     if (call->operands.len == 0)
         return command_usage_error(call, "name a file or folder to check, or - for stdin");
     settings.validation.paths = call->operands;
+    ChartFailure failure = {call->arena};
+    if (!user_values_read(&settings.values, &settings.validation.values, &failure))
+        return command_fail_with_chart(call, &failure);
 
     Report report = report_for(&settings.report);
     Error err;
     Validation *validation = validation_open(call->arena, &settings.validation, &report, &err);
     if (!validation)
         return command_fail(call, "%s", err.message);
+    if (settings.validation.values.map->len > 0 && validation->charts.len == 0)
+        return command_usage_error(call, "values were given, but no PATH is a chart");
     report_begin(&report);
     validation_run(validation);
     return command_end_report(call, &report);
@@ -54,12 +66,14 @@ const Command cmd_validate = {
     .name = "validate",
     .summary = "give the API server's verdict on manifests, offline",
     .operands = "PATH...",
-    .description = "A PATH is a file, a folder (searched for .yaml, .yml and .json files) or - for stdin.\n"
-                   "Exit codes: 0 if all is valid, 1 for findings, 2 for bad usage or unreadable input.",
+    .description =
+        "A PATH is a file, a folder (searched for .yaml, .yml and .json files) or - for stdin.\n"
+        "A Helm chart, as a folder or a .tgz, is rendered for each target; findings point at its templates.\n"
+        "Exit codes: 0 if all is valid, 1 for findings, 2 for bad usage or unreadable input.",
     .examples = "muster validate manifests/\n"
                 "muster validate --target 1.29,1.34 --crd crds/ manifests/\n"
                 "muster validate --old deployed/ manifests/\n"
-                "helm template ./chart | muster validate -o github -\n",
+                "muster validate ./chart -f production.yaml -o github\n",
     .options = options,
     .run = run,
 };

@@ -1,9 +1,11 @@
 #include "app/validate/validation.h"
 
 #include "app/report/progress.h"
+#include "app/validate/charts.h"
 #include "app/validate/syntax_errors.h"
 #include "core/base/pool.h"
 #include "core/base/sort.h"
+#include "render/chart/chart.h"
 
 // Setting up.
 
@@ -48,6 +50,16 @@ static bool add_target(Arena *arena, Validation *validation, Str name, Error *er
     return true;
 }
 
+static bool open_paths(Arena *arena, Validation *validation, Error *err)
+{
+    StrList others = {0};
+    FOR_EACH (path, &validation->settings->paths) {
+        StrList *list = chart_is_at(arena, *path) ? &validation->charts : &others;
+        VEC_PUSH(arena, list, *path);
+    }
+    return inputs_open(arena, &validation->inputs, &others, err);
+}
+
 Validation *validation_open(Arena *arena, const ValidationSettings *settings, Report *report, Error *err)
 {
     Validation *validation = ARENA_NEW(arena, Validation, 1);
@@ -57,7 +69,7 @@ Validation *validation_open(Arena *arena, const ValidationSettings *settings, Re
         ok = ok && add_target(arena, validation, *name, err);
     ok = ok && load_crds(arena, validation, err) &&
          (old_objects_load(&validation->old, &settings->old_paths, err) || error_wrap(err, "--old")) &&
-         inputs_open(arena, &validation->inputs, &settings->paths, err);
+         open_paths(arena, validation, err);
     return ok ? validation : NULL;
 }
 
@@ -230,8 +242,18 @@ static void release_task(void *argument)
     report_part_free(&task->part);
 }
 
+static void run_charts(Validation *validation)
+{
+    CLEANUP(report_part_free) ReportPart part = {0};
+    FOR_EACH (path, &validation->charts) {
+        validation_review_chart(validation, *path, &part);
+        report_commit(validation->report, &part);
+    }
+}
+
 void validation_run(Validation *validation)
 {
+    run_charts(validation);
     Run run = {validation, {.inputs = &validation->inputs}, progress_start()};
     int threads = (int)MIN(validation->settings->threads, INT16_MAX);
     pool_run(&(Pool){&run, sizeof(Task), threads, next_task, do_task, finish_task, release_task});

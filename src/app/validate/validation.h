@@ -4,6 +4,7 @@
 #include "app/report/report.h"
 #include "app/validate/objects.h"
 #include "app/validate/old_objects.h"
+#include "render/chart/values.h"
 
 // As the command line gives them.
 typedef struct {
@@ -14,12 +15,17 @@ typedef struct {
     FieldValidation field_validation;
     bool print_object, require_schemas, allow_sops;
     int64_t threads;
+
+    // For the paths that are charts.
+    UserValues values;
+    Str release_name, release_namespace;
 } ValidationSettings;
 
 typedef struct {
     const ValidationSettings *settings;
     Report *report;
     Inputs inputs;
+    StrList charts;             // the paths that are rendered, rather than read as inputs
     VEC(Admission) admissions;  // one for each target
     CrdSet crds;
     OldObjects old;

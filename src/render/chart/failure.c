@@ -1,5 +1,6 @@
 #include "render/chart/failure.h"
 
+#include "core/base/path.h"
 #include "core/doc/yaml.h"
 #include "core/gostd/fmt.h"
 
@@ -28,6 +29,13 @@ bool chart_hint(ChartFailure *failure, const char *format, ...)
 bool chart_fail_to_parse(ChartFailure *failure, CauseKind kind, const Source *source, const Error *err)
 {
     return chart_fail(failure, kind, (Position){source, err->line, err->column}, "%.*s", STR_ARG(yaml_problem(err)));
+}
+
+bool chart_position_may_show_values(Position position)
+{
+    Str name = position.source ? position.source->name : STR(""), base = path_base(name);
+    return position.source && !str_contains(name, STR("templates/")) && !str_is(base, "Chart.yaml") &&
+           !str_is(base, "requirements.yaml") && !str_is(base, "values.schema.json") && !str_is(base, ".helmignore");
 }
 
 // The sources of a chart's templates have an origin, which is their file. A text given to `tpl` has none.

@@ -26,6 +26,9 @@ bool chart_fail_in_template(ChartFailure *failure, const TmplError *error);
 // Gives the latest cause a hint.
 bool chart_hint(ChartFailure *failure, const char *format, ...) PRINTF_LIKE(2, 3);
 
+// Whether the place is in a file of values, which may be passwords, rather than in a template or in a description.
+bool chart_position_may_show_values(Position position);
+
 static inline bool chart_failure_is_bad_input(const ChartFailure *failure)
 {
     return failure->causes.len > 0 && failure->causes.items[0].kind == CAUSE_UNREADABLE;
