@@ -149,17 +149,12 @@ Rune unicode_next_cased(Rune rune)
 
 Str unicode_trim_space(Str text)
 {
-    size_t start = 0, end = 0;
-    for (size_t at = 0, size; at < text.len; at += size) {
-        Rune rune;
-        size = utf8_decode(str_skip(text, at), &rune);
-        if (unicode_is_space(rune))
-            continue;
-        if (end == 0)
-            start = at;
-        end = at + size;
-    }
-    return str_slice(text, start, end);
+    Rune rune;
+    for (size_t size; text.len > 0 && (size = utf8_decode(text, &rune), unicode_is_space(rune));)
+        text = str_skip(text, size);
+    for (size_t size; text.len > 0 && (size = utf8_decode_last(text, &rune), unicode_is_space(rune));)
+        text.len -= size;
+    return text;
 }
 
 // Ranges by name

@@ -38,7 +38,7 @@ typedef struct {
 static TmplValue append(TmplCall *call)
 {
     TmplList items = items_of(call, call->args[0], "push");
-    void **kept = tmpl_kept(call, STR("\0growing lists"));
+    void **kept = &map_entry(call->arena, tmpl_kept(call, STR("append")), STR(""))->value;
     GrowingLists *lists = *kept = *kept ? *kept : ARENA_NEW(call->arena, GrowingLists, 1);
     size_t found = 0;
     while (found < COUNT_OF(lists->recent) &&

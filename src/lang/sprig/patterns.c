@@ -8,7 +8,7 @@ enum { EXPANDED, LITERAL };
 static const Regex *compile(TmplCall *call, bool reports)
 {
     Str pattern = call->args[0].string;
-    void **kept = tmpl_kept(call, pattern);
+    void **kept = &map_entry(call->arena, tmpl_kept(call, STR("patterns")), pattern)->value;
     Error err;
     if (!tmpl_allow_steps(call, call->args[1].string.len / 8))
         return NULL;
@@ -46,7 +46,8 @@ static TmplValue list_pieces(TmplCall *call, StrList (*cut)(Arena *arena, const 
     if (regex && limit != 0)
         pieces = cut(&scratch, regex, call->args[1].string,
                      limit < 0 || limit > TMPL_LIST_LIMIT ? TMPL_LIST_LIMIT + 1 : limit);
-    if (pieces.len == 0 || !tmpl_allow_list(call, pieces.len))
+    bool is_nil = limit == 0 || (pieces.len == 0 && cut == regex_find_all);
+    if (is_nil || !tmpl_allow_list(call, pieces.len))
         return (TmplValue){&tmpl_string_list_type};
     return tmpl_string_list(call->arena, pieces.items, pieces.len);
 }

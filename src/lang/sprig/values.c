@@ -11,9 +11,16 @@ Str sprig_to_string(TmplCall *call, TmplValue value)
 {
     if (tmpl_kind(value) == TMPL_STRING || tmpl_kind(value) == TMPL_BYTES)
         return value.string;
-    Buf text = {.arena = call->arena};
+    AUTO_BUF Buf text = {0};
     tmpl_add_printed(call, &text, value);
-    return buf_str(&text);
+    if (call->failed || text.len < KIB(64))
+        return str_copy(call->arena, call->failed ? STR("") : buf_str(&text));
+
+    // A chart that miscounts the arguments of `dict` makes a key of its whole context, and does so again and again.
+    MapEntry *kept = map_entry(call->arena, tmpl_kept(call, STR("long texts")), buf_str(&text));
+    if (!kept->number++)
+        kept->key = str_copy(call->arena, buf_str(&text));
+    return tmpl_allow_steps(call, text.len / 256) ? kept->key : STR("");
 }
 
 TmplValue sprig_to_strings(TmplCall *call, TmplValue value)

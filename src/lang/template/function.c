@@ -65,9 +65,12 @@ bool tmpl_allow_steps(TmplCall *call, size_t steps)
     return false;
 }
 
-void **tmpl_kept(TmplCall *call, Str key)
+Map *tmpl_kept(TmplCall *call, Str purpose)
 {
-    return &map_entry(call->arena, &call->run->kept, key)->value;
+    MapEntry *entry = map_entry(call->arena, &call->run->kept, purpose);
+    if (!entry->value)
+        entry->value = ARENA_NEW(call->arena, Map, 1);
+    return entry->value;
 }
 
 static bool deep_equal(TmplCall *call, TmplValue a, TmplValue b, size_t depth);

@@ -65,9 +65,8 @@ bool tmpl_allow_text(TmplCall *call, size_t count, size_t bytes_each);
 bool tmpl_allow_list(TmplCall *call, size_t count);
 bool tmpl_allow_steps(TmplCall *call, size_t steps);
 
-// A place for what a function keeps during a run, such as a compiled pattern. It holds NULL at first, and is good until
-// the next call of this. The key is borrowed.
-void **tmpl_kept(TmplCall *call, Str key);
+// A map for what functions keep during a run, such as compiled patterns. There is one for each purpose.
+Map *tmpl_kept(TmplCall *call, Str purpose);
 
 // reflect.DeepEqual. It fails the call if a value contains itself.
 bool tmpl_deep_equal(TmplCall *call, TmplValue a, TmplValue b);

@@ -38,9 +38,12 @@ static bool is_blank(int c)
     return c == ' ' || c == '\n' || c == '\t' || c == '\r';
 }
 
-static bool has_at(const Lexer *lexer, size_t at, Str text)
+static ALWAYS_INLINE bool has_at(const Lexer *lexer, size_t at, Str text)
 {
-    return byte_at(lexer, at) == (unsigned char)text.ptr[0] && str_has_prefix(str_skip(lexer->source, at), text);
+    size_t same = 0;
+    while (same < text.len && byte_at(lexer, at + same) == (unsigned char)text.ptr[same])
+        same++;
+    return same == text.len;
 }
 
 static size_t skip_blanks(const Lexer *lexer, size_t at)
@@ -51,7 +54,7 @@ static size_t skip_blanks(const Lexer *lexer, size_t at)
 }
 
 // Takes the token that runs from where we are to `end`.
-static Token take(Lexer *lexer, TokenKind kind, size_t end)
+static ALWAYS_INLINE Token take(Lexer *lexer, TokenKind kind, size_t end)
 {
     Token token = {kind, false, (uint32_t)lexer->at, str_slice(lexer->source, lexer->at, end)};
     lexer->at = end;
@@ -78,7 +81,7 @@ static Token fail_at_character(Lexer *lexer, const char *problem, size_t at)
 }
 
 // If a closing delimiter is at `at`, with or without a trim marker, takes it and the blanks that it trims.
-static bool take_close(Lexer *lexer, size_t at, Token *token)
+static ALWAYS_INLINE bool take_close(Lexer *lexer, size_t at, Token *token)
 {
     bool trims = is_blank(byte_at(lexer, at)) && byte_at(lexer, at + 1) == '-' && has_at(lexer, at + 2, lexer->close);
     if (!trims && !has_at(lexer, at, lexer->close))
@@ -132,7 +135,7 @@ static Token next_outside_action(Lexer *lexer)
 }
 
 // The size of the letter, digit or underscore at `at`, or 0.
-static size_t word_character_size(const Lexer *lexer, size_t at)
+static ALWAYS_INLINE size_t word_character_size(const Lexer *lexer, size_t at)
 {
     int c = byte_at(lexer, at);
     if (c < 0x80)
@@ -152,6 +155,8 @@ static bool may_follow_word(const Lexer *lexer, size_t at)
 static Token take_word(Lexer *lexer, TokenKind kind)
 {
     size_t end = lexer->at + (kind != TOKEN_IDENTIFIER);
+    while (end < lexer->source.len && ascii_is_lower(lexer->source.ptr[end] | 0x20))  // nearly all of any word
+        end++;
     for (size_t size; (size = word_character_size(lexer, end));)
         end += size;
     if (!may_follow_word(lexer, end))

@@ -12,6 +12,7 @@ typedef struct {
     Buf *out;
     size_t start;  // where our text begins in `out`
     FmtSpec spec;
+    bool is_plain;     // just %v
     bool go_syntax;    // %#v
     bool field_names;  // %+v
 } Printer;
@@ -99,6 +100,26 @@ static bool print_list(Printer *p, TmplValue list, size_t depth)
     return true;
 }
 
+// Some charts print their whole context by mistake, and with it every byte of every file.
+static bool print_bytes_as_numbers(Printer *p, Str bytes)
+{
+    char *start = buf_reserve(p->out, 4 * bytes.len + 2), *at = start;
+    *at++ = '[';
+    for (size_t i = 0; i < bytes.len; i++) {
+        unsigned byte = (unsigned char)bytes.ptr[i];
+        *at = '0' + byte / 100;
+        at += byte >= 100;
+        *at = '0' + byte / 10 % 10;
+        at += byte >= 10;
+        *at++ = '0' + byte % 10;
+        *at++ = ' ';
+    }
+    at -= bytes.len > 0;
+    *at++ = ']';
+    p->out->len += (size_t)(at - start);
+    return true;
+}
+
 static bool print_map(Printer *p, TmplValue map, size_t depth)
 {
     AUTO_ARENA Arena scratch = {0};
@@ -182,6 +203,8 @@ static bool print_value(Printer *p, TmplValue value, size_t depth)
     }
     switch (kind) {
     case TMPL_BYTES:
+        if (p->is_plain)
+            return print_bytes_as_numbers(p, value.string);
         return (p->spec.verb != 'v' && print_text(p, value.string)) || print_list(p, value, depth);
     case TMPL_LIST:
         return print_list(p, value, depth);
@@ -196,7 +219,7 @@ static bool print_value(Printer *p, TmplValue value, size_t depth)
 
 static Printer printer_new(Buf *out)
 {
-    return (Printer){out, out->len, {.verb = 'v'}};
+    return (Printer){out, out->len, {.verb = 'v'}, .is_plain = true};
 }
 
 bool tmpl_print(Buf *out, TmplValue value)
@@ -383,6 +406,7 @@ static bool take_directive(Formatter *f, FmtSpec *spec)
 
 static bool print_argument(Printer *p, TmplValue value)
 {
+    p->is_plain = false;
     p->go_syntax = p->spec.verb == 'v' && p->spec.sharp;
     p->field_names = p->spec.verb == 'v' && p->spec.plus;
     if (p->spec.verb == 'v')

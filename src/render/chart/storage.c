@@ -1,7 +1,9 @@
 #include "render/chart/storage.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "core/base/ascii.h"
 #include "core/base/file.h"
@@ -13,9 +15,12 @@
 // What an entry costs beside its contents, as in an archive. It also ends a maze of symlinks to empty folders.
 enum { ENTRY_OVERHEAD = 512 };
 
+#define SMALLEST_MAPPED_FILE KIB(16)
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
 static void add_file(Arena *arena, ChartFiles *files, Str name, Str text)
 {
-    VEC_PUSH(arena, files, (ChartFile){name, str_trim_prefix(text, STR("\xEF\xBB\xBF"))});
+    VEC_PUSH(arena, files, (ChartFile){name, str_trim_prefix(text, STR(BYTE_ORDER_MARK))});
 }
 
 typedef struct {
@@ -30,6 +35,8 @@ typedef struct {
     size_t *allowance;
     ChartFiles *files;
     ChartFailure *failure;
+    Buf scratch;
+    Map texts;
 } FolderReader;
 
 static void add_ignore_rule(FolderReader *r, Str line)
@@ -46,7 +53,7 @@ static bool read_ignore_rules(FolderReader *r)
     Error err;
     if (file_type(path.ptr) == FILE_REGULAR && !file_read(r->arena, path.ptr, &rest, &err))
         return chart_refuse(r->failure, NOWHERE, "%s", err.message);
-    rest = str_trim_prefix(rest, STR("\xEF\xBB\xBF"));
+    rest = str_trim_prefix(rest, STR(BYTE_ORDER_MARK));
     Position position = {source_new(r->arena, path, rest), 1, 1};
     for (Str line; str_next(&rest, '\n', &line); position.line++) {
         line = str_trim_space(line);
@@ -84,6 +91,36 @@ static bool spend(FolderReader *r, size_t bytes)
     return true;
 }
 
+static void unmap(void *contents)
+{
+    munmap((void *)((Str *)contents)->ptr, ((Str *)contents)->len);
+}
+
+// Most of a chart's bytes are in documents that no template asks for. Mapped, they cost nothing until one does.
+static bool map_file(FolderReader *r, int descriptor, size_t size, Str name)
+{
+    char start[sizeof BYTE_ORDER_MARK - 1];
+    if (size < SMALLEST_MAPPED_FILE || str_contains(name, STR("templates/")) ||
+        str_has_suffix(name, STR("values.yaml")) || pread(descriptor, start, sizeof start, 0) != sizeof start ||
+        memcmp(start, BYTE_ORDER_MARK, sizeof start) == 0)
+        return false;
+    Str contents = {mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0), size};
+    if (contents.ptr == MAP_FAILED)
+        return false;
+    arena_on_release(r->arena, unmap, arena_copy(r->arena, &contents, sizeof contents));
+    VEC_PUSH(r->arena, r->files, (ChartFile){name, contents});
+    return true;
+}
+
+// The subcharts of an umbrella each bring their own copy of the same library.
+static Str keep_once(FolderReader *r, Str text)
+{
+    MapEntry *kept = map_entry(r->arena, &r->texts, text);
+    if (!kept->number++)
+        kept->key = str_copy(r->arena, text);
+    return kept->key;
+}
+
 static bool read_file(FolderReader *r, Str path, Str name)
 {
     AUTO_CLOSE int descriptor = open(path.ptr, O_RDONLY | O_CLOEXEC);
@@ -98,12 +135,16 @@ static bool read_file(FolderReader *r, Str path, Str name)
         chart_refuse(r->failure, NOWHERE, "%s is larger than the limit of %zu MiB", path.ptr, CHART_FILE_LIMIT >> 20);
         return chart_hint(r->failure, "list it in .helmignore if the chart does not need it");
     }
-    Buf text = {.arena = r->arena};
     if (!spend(r, size))
         return false;
-    if (!file_read_some(descriptor, path.ptr, size, &text, &err))
+    if (map_file(r, descriptor, size, name))
+        return true;
+    bool may_repeat = str_contains(name, STR("/charts/"));
+    Buf own = {.arena = r->arena}, *text = may_repeat ? &r->scratch : &own;
+    text->len = 0;
+    if (!file_read_some(descriptor, path.ptr, size, text, &err))
         return chart_refuse(r->failure, NOWHERE, "%s", err.message);
-    add_file(r->arena, r->files, name, buf_str(&text));
+    add_file(r->arena, r->files, name, may_repeat ? keep_once(r, buf_str(text)) : buf_str(text));
     return true;
 }
 
@@ -131,7 +172,9 @@ bool storage_read_folder(Str folder, size_t *allowance, ChartFiles *files, Chart
 {
     FolderReader r = {failure->arena, path_clean(failure->arena, folder), .allowance = allowance, .files = files,
                       .failure = failure};
-    return read_ignore_rules(&r) && read_folder(&r, r.root);
+    bool read = read_ignore_rules(&r) && read_folder(&r, r.root);
+    buf_free(&r.scratch);
+    return read;
 }
 
 // Gives the member's name without its first folder, whatever that is called. Returns what is wrong with it, or NULL.

@@ -22,6 +22,7 @@ TEST(gives_sprig_s_results)
         const char *text, *expected;
     } cases[] = {
         {"{{ fromJson `[1e6]` }} {{ fromJson `{` }}", "[1e+06] <no value>"},
+        {"{{ regexSplit `` `` -1 | toJson }} {{ regexFindAll `x` `` -1 | toJson }}", "[] null"},
         {"{{ fail `stop` }}", "error calling fail: stop"},
         {"{{ mustFirst 1 }}", "error calling mustFirst: Cannot find first on type int"},
         {"{{ addf 0.1 0.2 }} {{ divf 2 3 }} {{ subf 1e-9 1 }} {{ mulf -4.35 100 }}",
