@@ -100,9 +100,13 @@ static void review_builtin(const Admission *admission, const KindInfo *kind, con
         findings_warn(findings, FIELD(&root, "apiVersion"), "%.*s", STR_ARG(deprecation));
     const Schema *schema = target_kind_schema(admission->target, kind);
     const Node *decoded = schema_decode(findings, schema, &root, admission->field_validation);
-    if (findings->causes.len == 0)
-        verdict->object =
-            builtin_admit(findings, admission->target, kind, decoded, decode_quietly(findings, schema, old));
+    if (findings->causes.len > 0)
+        return;
+    old = decode_quietly(findings, schema, old);
+    if (str_is(kind->gvk.kind, "CustomResourceDefinition") && str_is(kind->gvk.version, "v1"))
+        custom_review_definition(admission, decoded, old, verdict);
+    else
+        verdict->object = builtin_admit(findings, admission->target, kind, decoded, old);
 }
 
 Cause *refuse_unserved_kind(Findings *findings, const Node *object, bool kind_is_at_fault)
@@ -135,13 +139,13 @@ static void review_identified(const Admission *admission, const AdmissionRequest
 {
     Str api_version = node_string(node_get(verdict->object, STR("apiVersion")));
     const KindInfo *kind = target_find_kind(admission->target, api_version, gvk.kind);
-    const Node *crd = kind || !admission->crds ? NULL : crd_set_find(admission->crds, gvk.group, gvk.kind);
+    CrdDefinition *crd = kind || !admission->crds ? NULL : crd_set_definition(admission->crds, gvk.group, gvk.kind);
     if (kind || crd)
         report_duplicates(&verdict->findings, admission, request);
     if (kind)
         review_builtin(admission, kind, request->old, verdict);
     else if (crd)
-        custom_review(admission, crd, gvk, verdict);
+        custom_review(admission, crd, gvk, request->old, verdict);
     else
         review_unknown_kind(admission, gvk, verdict);
 }
@@ -174,8 +178,9 @@ Verdict admission_review(Arena *arena, const Admission *admission, const Admissi
     };
     review(admission, request, &verdict);
     findings_close(&verdict.findings);
-    verdict.status = verdict.findings.causes.len ? VERDICT_INVALID
-                     : verdict.skip_reason.len   ? VERDICT_SKIPPED
-                                                 : VERDICT_VALID;
+    verdict.status = verdict.is_undecidable        ? VERDICT_ERROR
+                     : verdict.findings.causes.len ? VERDICT_INVALID
+                     : verdict.skip_reason.len     ? VERDICT_SKIPPED
+                                                   : VERDICT_VALID;
     return verdict;
 }

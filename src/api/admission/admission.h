@@ -19,6 +19,11 @@ typedef struct {
     FieldValidation field_validation;
     bool allow_sops;
     bool require_schemas;  // A kind with no schema is refused, not skipped.
+
+    // For custom resources and their definitions.
+    CostLimitChanges limit_changes;
+    RuleWatch rule_watch;
+    bool refuses_rival_crds;  // A CRD is an error if `crds` has a different one for its kind.
 } Admission;
 
 typedef struct {
@@ -33,13 +38,14 @@ typedef struct {
     bool has_unknown_values;  // somewhere in it is a NODE_UNKNOWN
 } AdmissionRequest;
 
-typedef enum { VERDICT_VALID, VERDICT_INVALID, VERDICT_SKIPPED } VerdictStatus;
+typedef enum { VERDICT_VALID, VERDICT_INVALID, VERDICT_SKIPPED, VERDICT_ERROR } VerdictStatus;
 
 typedef struct {
     VerdictStatus status;
     Findings findings;
     const Node *object;  // after pruning and defaults; as it came, if it was not decoded
     Str skip_reason;
+    bool is_undecidable;  // The inputs contradict each other, which makes it a VERDICT_ERROR.
 } Verdict;
 
 Verdict admission_review(Arena *arena, const Admission *admission, const AdmissionRequest *request);

@@ -1,6 +1,7 @@
 #include "api/admission/crd_set.h"
 
-#include "api/kube/gvk.h"
+#include "api/admission/admission.h"
+#include "api/kube/object.h"
 #include "core/base/thread.h"
 
 bool object_is_crd(const Node *object)
@@ -9,27 +10,162 @@ bool object_is_crd(const Node *object)
     return str_is(gvk.kind, "CustomResourceDefinition") && str_is(gvk.group, "apiextensions.k8s.io");
 }
 
-static Str key_of(Arena *arena, Str group, Str kind)
+// Indexing
+
+static void add_key(Buf *key, Str group, Str kind)
 {
-    return str_join(arena, (Str[]){kind, group}, 2, STR("."));
+    buf_add(key, kind);
+    buf_add_byte(key, '.');
+    buf_add(key, group);
 }
 
+static void move_to_source(const Node *copy, const Source *source)
+{
+    ((Node *)copy)->source = source;
+    FOR_ITEMS (item, copy)
+        move_to_source(item, source);
+    FOR_MEMBERS (member, copy) {
+        move_to_source(member->key, source);
+        move_to_source(member->value, source);
+    }
+}
+
+static Str file_of(const Node *node)
+{
+    return node->source ? node->source->name : STR("");
+}
+
+// The text that it was read from will not last, but its findings still name their file and line.
+static const Node *lasting_copy(CrdSet *set, const Node *crd)
+{
+    MapEntry *entry = map_find(&set->sources, file_of(crd));
+    if (!entry) {
+        entry = map_entry(&set->arena, &set->sources, str_copy(&set->arena, file_of(crd)));
+        entry->constant = source_new(&set->arena, entry->key, STR(""));
+    }
+    const Node *copy = node_copy(&set->arena, crd, true);
+    move_to_source(copy, entry->constant);
+    return copy;
+}
+
+static int compare_places(const Node *a, const Node *b)
+{
+    int order = str_compare(file_of(a), file_of(b));
+    return order != 0 ? order : (a->line > b->line) - (a->line < b->line);
+}
+
+static bool define_alike(const Node *a, const Node *b)
+{
+    return node_equal(node_get(a, STR("spec")), node_get(b, STR("spec")));
+}
+
+// Which are kept does not depend on the order in which they come. One from the very same place, as when a chart is
+// rendered again for another target, takes over.
 void crd_set_add(CrdSet *set, const Node *crd)
 {
-    Str key = key_of(&set->arena, node_string_at(crd, "spec.group"), node_string_at(crd, "spec.names.kind"));
-    MapEntry *entry = map_entry(&set->arena, &set->definitions, key);
-    if (!entry->constant)
-        entry->constant = node_copy(&set->arena, crd, false);
+    Str group = node_string_at(crd, "spec.group"), kind = node_string_at(crd, "spec.names.kind");
+    if (group.len == 0 || kind.len == 0)
+        return;
+    Buf key = {.arena = &set->arena};
+    add_key(&key, group, kind);
+    MapEntry *entry = map_entry(&set->arena, &set->definitions, buf_str(&key));
+    if (!entry->value)
+        entry->value = ARENA_NEW(&set->arena, CrdDefinition, 1);
+    CrdDefinition *definition = entry->value;
+    const Node *first = definition->object;
+    bool differs = !first || !define_alike(crd, first);
+    int order = first ? compare_places(crd, first) : 0;
+    bool is_same_place = order == 0 && (!first || crd->column == first->column);
+    if (order < 0 || (is_same_place && differs))
+        *definition = (CrdDefinition){lasting_copy(set, crd), differs && !is_same_place ? first : definition->rival};
+    else if (differs && (!definition->rival || compare_places(crd, definition->rival) < 0))
+        definition->rival = lasting_copy(set, crd);
 }
 
-const Node *crd_set_find(CrdSet *set, Str group, Str kind)
+CrdDefinition *crd_set_definition(CrdSet *set, Str group, Str kind)
 {
+    AUTO_BUF Buf key = {0};
+    add_key(&key, group, kind);
     LOCK_SCOPE(&set->lock);
     if (set->discover)
         set->discover(set->context, set);
     set->discover = NULL;
+    return map_get(&set->definitions, buf_str(&key));
+}
+
+const Node *crd_set_find(CrdSet *set, Str group, Str kind)
+{
+    const CrdDefinition *definition = crd_set_definition(set, group, kind);
+    return definition ? definition->object : NULL;
+}
+
+Str crd_definition_conflict(Arena *arena, const CrdDefinition *definition)
+{
+    const Node *first = definition->object, *second = definition->rival;
+    if (!second)
+        return STR("");
+    return str_format(arena, "two different CustomResourceDefinitions define %.*s.%.*s: %.*s:%u and %.*s:%u",
+                      STR_ARG(node_string_at(first, "spec.names.kind")), STR_ARG(node_string_at(first, "spec.group")),
+                      STR_ARG(file_of(first)), first->line, STR_ARG(file_of(second)), second->line);
+}
+
+bool crd_set_is_consistent(const CrdSet *set, Error *err)
+{
     AUTO_ARENA Arena scratch = {0};
-    return map_get(&set->definitions, key_of(&scratch, group, kind));
+    FOR_EACH (entry, &set->definitions) {
+        Str conflict = crd_definition_conflict(&scratch, entry->value);
+        if (conflict.len > 0)
+            return error_set(err, "%s", conflict.ptr);
+    }
+    return true;
+}
+
+// Compiling
+
+static CostLimits limits_for(const CostLimitChanges *changes, Str name)
+{
+    CostLimits limits = SERVER_COST_LIMITS;
+    for (int by_name = 0; by_name <= 1; by_name++)
+        FOR_EACH (change, changes)
+            if (by_name ? str_eq(change->crd, name) : change->crd.len == 0)
+                limits.of[change->limit] = change->value;
+    return limits;
+}
+
+const Crd *crd_register(Findings *findings, const CrdSettings *settings, const Node *object, const Node *old)
+{
+    CrdOptions options = {limits_for(&settings->limit_changes, object_name(object)),
+                          target_type_schema(settings->target, STR("meta.v1.ObjectMeta")), old};
+    return crd_compile(findings, object, &options);
+}
+
+static CompiledCrd compile(Arena *arena, const Node *object, const CrdSettings *settings)
+{
+    const Target *target = settings->target;
+    Findings findings = {arena, target->kubernetes};
+    const KindInfo *kind = target_find_kind(target, object_api_version(object), object_kind(object));
+    const Crd *crd = NULL;
+    if (!kind) {
+        refuse_unserved_kind(&findings, object, false);
+    } else if (str_is(kind->gvk.version, "v1")) {
+        object = schema_decode(&findings, target_kind_schema(target, kind), &(Field){.node = object},
+                               settings->field_validation);
+        crd = findings.causes.len == 0 ? crd_register(&findings, settings, object, NULL) : NULL;
+    }
+    return (CompiledCrd){target, crd, findings.causes};
+}
+
+const CompiledCrd *crd_set_compile(CrdSet *set, CrdDefinition *definition, const CrdSettings *settings)
+{
+    LOCK_SCOPE(&set->lock);
+    for (const CompiledCrd *compiled = definition->compiled; compiled; compiled = compiled->next)
+        if (compiled->target == settings->target)
+            return compiled;
+    CompiledCrd compiled = compile(&set->arena, definition->object, settings);
+    compiled.next = definition->compiled;
+    definition->compiled = arena_copy(&set->arena, &compiled, sizeof compiled);
+    set->compilations++;
+    return definition->compiled;
 }
 
 void crd_set_free(CrdSet *set)

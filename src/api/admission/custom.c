@@ -1,38 +1,67 @@
 #include "api/admission/custom.h"
 
-#include "api/kube/meta.h"
-#include "core/doc/edit.h"
+#include "api/crd/resource.h"
+#include "core/gostd/utf8.h"
 
-static const Node *served_version(const Node *crd, Str name)
+static CrdSettings settings_of(const Admission *admission)
 {
-    FOR_ITEMS (version, node_at(crd, "spec.versions"))
-        if (str_eq(node_string_at(version, "name"), name) && node_bool(node_at(version, "served")))
-            return version;
-    return NULL;
+    return (CrdSettings){admission->target, admission->field_validation, admission->limit_changes};
 }
 
-static bool accepts_anything(const Node *schema)
+// We cannot tell which of the two the cluster would have.
+static bool report_conflict(const CrdDefinition *definition, Verdict *verdict)
 {
-    return node_member_count(schema) == 2 && node_bool(node_at(schema, "x-kubernetes-preserve-unknown-fields"));
-}
-
-void custom_review(const Admission *admission, const Node *crd, Gvk gvk, Verdict *verdict)
-{
+    if (!definition || !definition->rival)
+        return false;
     Findings *findings = &verdict->findings;
-    const Node *version = served_version(crd, gvk.version);
-    if (!version) {
-        refuse_unserved_kind(findings, verdict->object, false)->hint =
+    cause_add(findings, CAUSE_UNREADABLE, FIELD(&(Field){.node = verdict->object}, "kind"),
+              crd_definition_conflict(findings->arena, definition))
+        ->hint = STR("check them in separate runs, or leave one out with --exclude");
+    verdict->is_undecidable = true;
+    return true;
+}
+
+static void report_refused_definition(const CrdDefinition *definition, const CauseList *causes, Verdict *verdict)
+{
+    enum { LONGEST_QUOTE = 200 };
+    const Cause *first = causes->items;
+    Str file = definition->object->source->name, problem, rest;
+    str_cut(first->message, '\n', &problem, &rest);
+    if (problem.len > LONGEST_QUOTE)  // It starts with a dump of the rule, and ends with the reason.
+        problem = str_concat(verdict->findings.arena, STR("..."),
+                             utf8_repair(verdict->findings.arena, str_skip(problem, problem.len - LONGEST_QUOTE)));
+    cause_hint(&verdict->findings, refuse_unserved_kind(&verdict->findings, verdict->object, true),
+               "its CustomResourceDefinition is itself refused, at %.*s:%u: %.*s\nmuster validate %.*s says more",
+               STR_ARG(file), first->position.line ? first->position.line : definition->object->line, STR_ARG(problem),
+               STR_ARG(file));
+}
+
+void custom_review(const Admission *admission, CrdDefinition *definition, Gvk gvk, const Node *old, Verdict *verdict)
+{
+    if (report_conflict(definition, verdict))
+        return;
+    CrdSettings settings = settings_of(admission);
+    const CompiledCrd *compiled = crd_set_compile(admission->crds, definition, &settings);
+    const CrdVersion *version = compiled->crd ? crd_served_version(compiled->crd, gvk.version) : NULL;
+    if (compiled->causes.len > 0)
+        report_refused_definition(definition, &compiled->causes, verdict);
+    else if (!compiled->crd)
+        verdict->skip_reason =
+            STR("its CustomResourceDefinition is apiextensions.k8s.io/v1beta1, whose schemas are not applied");
+    else if (!version)
+        refuse_unserved_kind(&verdict->findings, verdict->object, false)->hint =
             STR("its CustomResourceDefinition does not serve this version");
-        return;
-    }
-    Field root = field_root(verdict->object);
-    const Schema *meta_schema = target_type_schema(admission->target, STR("meta.v1.ObjectMeta"));
-    const Node *metadata = schema_decode(findings, meta_schema, FIELD(&root, "metadata"), admission->field_validation);
-    if (findings->causes.len)
-        return;
-    root.node = verdict->object = node_with(findings->arena, verdict->object, STR("metadata"), metadata);
-    bool namespaced = str_is(node_string_at(crd, "spec.scope"), "Namespaced");
-    check_object_meta(findings, FIELD(&root, "metadata"), (MetaRules){NAME_DNS_SUBDOMAIN, namespaced});
-    if (!accepts_anything(node_at(version, "schema.openAPIV3Schema")))
-        verdict->skip_reason = STR("only the metadata was checked, not the schema");
+    else
+        verdict->object =
+            resource_admit(&verdict->findings, &(ResourceRequest){compiled->crd, version, verdict->object, old,
+                                                                  admission->field_validation, admission->rule_watch});
+}
+
+void custom_review_definition(const Admission *admission, const Node *crd, const Node *old, Verdict *verdict)
+{
+    CrdSettings settings = settings_of(admission);
+    const Crd *compiled = crd_register(&verdict->findings, &settings, crd, old);
+    verdict->object = crd;
+    if (admission->crds && admission->refuses_rival_crds)
+        report_conflict(crd_set_definition(admission->crds, compiled->group, compiled->kind), verdict);
 }

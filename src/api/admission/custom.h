@@ -1,6 +1,10 @@
-// The verdict on a custom resource.
+// The verdicts on custom resources and on their definitions.
 #pragma once
 
 #include "api/admission/admission.h"
 
-void custom_review(const Admission *admission, const Node *crd, Gvk gvk, Verdict *verdict);
+// `old` is NULL for a create.
+void custom_review(const Admission *admission, CrdDefinition *definition, Gvk gvk, const Node *old, Verdict *verdict);
+
+// For an apiextensions.k8s.io/v1 CustomResourceDefinition. It and `old` have been decoded.
+void custom_review_definition(const Admission *admission, const Node *crd, const Node *old, Verdict *verdict);

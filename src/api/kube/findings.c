@@ -18,7 +18,7 @@ const CauseInfo *cause_info(CauseKind kind)
         [CAUSE_TYPE_INVALID] = {"FieldValueTypeInvalid", "invalid-type", "Invalid value"},
         [CAUSE_INTERNAL] = {"InternalError", "internal-error", "Internal error"},
         [CAUSE_WRONG_TYPE] = {"BadRequest", "wrong-type", "A value cannot be decoded"},
-        [CAUSE_UNKNOWN_FIELD] = {"BadRequest", "unknown-field", "Unknown field"},
+        [CAUSE_UNKNOWN_FIELD] = {"UnknownField", "unknown-field", "Unknown field"},
         [CAUSE_DUPLICATE_FIELD] = {"BadRequest", "duplicate-field", "Duplicate field"},
         [CAUSE_NOT_AN_OBJECT] = {"BadRequest", "not-an-object", "Not a Kubernetes object"},
         [CAUSE_NOT_SERVED] = {"NotFound", "not-served", "The target does not serve this kind"},

@@ -86,12 +86,24 @@ static COLD const Node *malformed(Decoder *decoder, const Field *field, const Er
     return refuse(decoder, field, str_copy(decoder->findings->arena, error_text(err)), hint);
 }
 
+// Go's decoder writes a map's key as it does a field's name.
+static const Field *with_dotted_keys(Arena *arena, const Field *field)
+{
+    if (!field)
+        return NULL;
+    Field *copy = arena_copy(arena, field, sizeof *field);
+    copy->parent = with_dotted_keys(arena, field->parent);
+    copy->step = field->step == STEP_KEY ? STEP_NAME : field->step;
+    return copy;
+}
+
 void report_unknown_field(Findings *findings, const Field *field, const Schema *parent, const Schema *grandparent,
                           FieldValidation validation)
 {
     if (validation == FIELD_VALIDATION_IGNORE)
         return;
     Arena *arena = findings->arena;
+    field = findings_are_full(findings) ? field : with_dotted_keys(arena, field);
     Str path = findings_are_full(findings) ? STR("") : field_path(arena, field);
     Str message = str_format(arena, "unknown field %s", strconv_quote(arena, path));
     if (validation == FIELD_VALIDATION_WARN) {

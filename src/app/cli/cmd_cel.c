@@ -6,5 +6,7 @@ static const Command *const subcommands[] = {&cel_eval_command, &cel_repl_comman
 const Command cmd_cel = {
     .name = "cel",
     .summary = "evaluate, explain and price CEL expressions as Kubernetes does",
+    .examples = "muster cel eval \"'a,b'.split(',').size()\"\n"
+                "muster cel repl --self spec.yaml\n",
     .subcommands = subcommands,
 };

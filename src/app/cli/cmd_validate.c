@@ -1,4 +1,5 @@
 #include "app/cli/chart_options.h"
+#include "app/cli/cost_options.h"
 #include "app/cli/reporting.h"
 #include "app/validate/validation.h"
 
@@ -28,6 +29,8 @@ static const Option options[] = {
     {"allow-sops", 0, OPTION_FLAG, IN_VALIDATION(allow_sops), NULL,
      "accept files that SOPS has encrypted, and check what can be read of them"},
     {"print-object", 0, OPTION_FLAG, IN_VALIDATION(print_object), NULL, "print each object after pruning and defaults"},
+    {"explain", 0, OPTION_FLAG, IN_VALIDATION(explain), NULL, "show the values that made a CEL rule false"},
+    {.kind = OPTION_GROUP, .offset = IN_VALIDATION(cost_limits), .group = cost_limit_options},
     {"jobs", 'j', OPTION_NUMBER, IN_VALIDATION(threads), "N", "threads to use (default: one for each core)"},
     {.kind = OPTION_GROUP, .offset = offsetof(Settings, values), .group = value_options},
     {"release-name", 0, OPTION_TEXT, IN_VALIDATION(release_name), "NAME",

@@ -33,7 +33,8 @@ static bool load_crds(Arena *arena, Validation *validation, Error *err)
     arena_on_release(arena, release_crds, &validation->crds);
     Inputs given = {0};
     return (inputs_open(arena, &given, &validation->settings->crd_paths, err) &&
-            objects_collect(&given, STR(""), take_crd, &validation->crds, err)) ||
+            objects_collect(&given, STR(""), take_crd, &validation->crds, err) &&
+            crd_set_is_consistent(&validation->crds, err)) ||
            error_wrap(err, "--crd");
 }
 
@@ -46,7 +47,8 @@ static bool add_target(Arena *arena, Validation *validation, Str name, Error *er
     VEC_PUSH(arena, &validation->report->targets, target->name);
     VEC_PUSH(arena, &validation->admissions,
              (Admission){target, &validation->crds, settings->field_validation, settings->allow_sops,
-                         settings->require_schemas});
+                         settings->require_schemas, .limit_changes = validation->limit_changes,
+                         .rule_watch.explains = settings->explain, .refuses_rival_crds = true});
     return true;
 }
 
@@ -64,6 +66,8 @@ Validation *validation_open(Arena *arena, const ValidationSettings *settings, Re
 {
     Validation *validation = ARENA_NEW(arena, Validation, 1);
     *validation = (Validation){settings, report, .inputs.excludes = settings->excludes, .old.arena = arena};
+    if (!cost_limits_read(arena, &settings->cost_limits, &validation->limit_changes, &report->footnotes, err))
+        return NULL;
     bool ok = settings->targets.len || add_target(arena, validation, STR(TARGET_DEFAULT), err);
     FOR_EACH (name, &settings->targets)
         ok = ok && add_target(arena, validation, *name, err);
@@ -123,8 +127,10 @@ static bool lines_may_show_a_secret(const FoundObject *found, const Findings *fi
 
 void validation_review(const Validation *validation, Arena *arena, const FoundObject *found, ReportPart *part)
 {
-    static const ResultStatus statuses[] = {
-        [VERDICT_VALID] = STATUS_VALID, [VERDICT_INVALID] = STATUS_INVALID, [VERDICT_SKIPPED] = STATUS_SKIPPED};
+    static const ResultStatus statuses[] = {[VERDICT_VALID] = STATUS_VALID,
+                                            [VERDICT_INVALID] = STATUS_INVALID,
+                                            [VERDICT_SKIPPED] = STATUS_SKIPPED,
+                                            [VERDICT_ERROR] = STATUS_ERROR};
     AdmissionRequest request = found->request;
     request.old = old_objects_find(arena, &validation->old, request.object);
     Result result = result_about(request.object);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/report/report.h"
+#include "app/validate/cost_limits.h"
 #include "app/validate/objects.h"
 #include "app/validate/old_objects.h"
 #include "render/chart/values.h"
@@ -14,6 +15,8 @@ typedef struct {
     StrList skipped_kinds, rejected_kinds;  // each "Kind" or "apiVersion/Kind"
     FieldValidation field_validation;
     bool print_object, require_schemas, allow_sops;
+    bool explain;
+    CostLimitSettings cost_limits;
     int64_t threads;
 
     // For the paths that are charts.
@@ -28,6 +31,7 @@ typedef struct {
     StrList charts;             // the paths that are rendered, rather than read as inputs
     VEC(Admission) admissions;  // one for each target
     CrdSet crds;
+    CostLimitChanges limit_changes;
     OldObjects old;
 } Validation;
 

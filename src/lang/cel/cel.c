@@ -97,7 +97,10 @@ const CelProgram *cel_compile(Arena *arena, const CelSource *source, CelProblem 
     program->plan = cel_plan(arena, program->root, false, &failure);
     if (program->plan)
         return program;
-    *problem = (CelProblem){.phase = CEL_PHASE_PROGRAM, .message = failure, .type = program->type};
+    *problem = (CelProblem){.phase = CEL_PHASE_PROGRAM,
+                            .message = failure,
+                            .type = program->type,
+                            .variables_used = program->variables_used};
     return NULL;
 }
 

@@ -387,9 +387,20 @@ static CelExpr *parse_primary(Parser *parser)
     return inner && expect_closing(parser, ')') ? inner : NULL;
 }
 
+// The one mistake whose later errors we list too: ANTLR drops the dot, and wants an operand after the `in`.
+static CelExpr *recover_from_field_in(Parser *parser, CelExpr *operand)
+{
+    fail_no_alternative(parser, ".");
+    VEC_LAST(&parser->compilation->complaints).hint = STR("a field named 'in' is written __in__");
+    advance(parser);
+    return !expect_operand(parser, EXPECT_OPERAND) && parser->token.kind == ')' ? operand : NULL;
+}
+
 static CelExpr *parse_selection(Parser *parser, CelExpr *operand)
 {
     Token dot = advance(parser);
+    if (parser->token.kind == TOKEN_IN)
+        return recover_from_field_in(parser, operand);
     bool optional = accept_optional(parser, dot.start, ".?"), plain = parser->token.kind == TOKEN_NAME;
     if (!optional && !plain && parser->token.kind != TOKEN_QUOTED_NAME)
         return fail_no_alternative(parser, ".");

@@ -69,7 +69,6 @@ struct CelType {
     CelListStyle list_style;
     StrList list_keys;
     CelValue (*read)(CelEval *eval, const Node *node);  // replaces the reading that `kind` implies
-    const void *origin;                                 // the caller's: what this type was made from
 };
 
 // The type of a kind that has no parameters; for the others, the one whose parameters are dyn.
