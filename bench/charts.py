@@ -31,7 +31,7 @@ def listed_charts(checkouts: Path) -> list[Path]:
 
 
 def stage(chart: Path, place: Path) -> Path:
-    """Copy a chart, taking each dependency that it lacks from the folder beside it. An empty one stands in for any other."""
+    """Copy a chart, with each dependency that it lacks taken from the folder beside it, or else empty."""
     if chart.is_file():
         return chart
     shutil.copytree(chart, place, ignore_dangling_symlinks=True)

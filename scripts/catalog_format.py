@@ -1,4 +1,4 @@
-"""Writing the catalog's text format, which docs/architecture.md describes."""
+"""Writing the catalog's text format, which docs/catalog.md describes."""
 
 from pathlib import Path
 from typing import Iterable, Mapping, Sequence

@@ -27,7 +27,8 @@ def test_a_target_replaces_the_apis_and_adds_the_chart_s_own(muster):
         json.dumps({"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "spec": crd}),
     )
     apis = '"batch/v1beta1" "batch/v1/CronJob" "x.io/v1/X" "x.io/v0" "y/v1"'
-    template = f"# {{{{ .Capabilities.KubeVersion }}}}{{{{ range list {apis} }}}} {{{{ $.Capabilities.APIVersions.Has . }}}}{{{{ end }}}}"
+    template = "# {{ .Capabilities.KubeVersion }}{{ range list " + apis + " }}"
+    template += " {{ $.Capabilities.APIVersions.Has . }}{{ end }}"
     assert render(muster, template, "-t", "1.25", "-a", "y/v1").stdout.endswith(
         "# v1.25.0 false true true false true\n"
     )
@@ -118,7 +119,8 @@ def test_certificates_verify_with_openssl(muster, key):
     suffix = "WithKey" if key else ""
     template = f"""\
         {{{{- $ca := genCA{suffix} "authority" 2 {given} }}}}
-        {{{{- $leaf := genSignedCert{suffix} (repeat 70 "n") (list "192.0.2.1" "2001:db8::1") (list "a.test") 1 $ca {given} }}}}
+        {{{{- $addresses := list "192.0.2.1" "2001:db8::1" }}}}
+        {{{{- $leaf := genSignedCert{suffix} (repeat 70 "n") $addresses (list "a.test") 1 $ca {given} }}}}
         {{{{ dict "ca" $ca.Cert "leaf" $leaf.Cert "key" $leaf.Key | toYaml }}}}
         """
     for name, pem in yaml.safe_load(render(muster, template).stdout).items():

@@ -1,7 +1,7 @@
 // The catalog's text, as it is bundled.
 //
 // A frame is a name and rows of cells: a table of kinds, or the fields of one type. Releases share frames, since each
-// row says which releases have it. docs/architecture.md describes the format.
+// row says which releases have it. docs/catalog.md describes the format.
 #pragma once
 
 #include "core/base/str.h"
@@ -15,6 +15,11 @@ bool frame_next_row(Str *rows, Str *cells, size_t count);
 // From "1.34" to RELEASE(1, 34). 0 if it is no such text.
 int release_parse(Str text);
 Str release_text(Arena *arena, int release);
+
+static inline bool release_is_openshift(int release)
+{
+    return release / 100 == 4;
+}
 
 // `ranges` reads "1.19-1.21,1.26-".
 bool releases_include(Str ranges, int release);

@@ -1,12 +1,19 @@
 #include "api/catalog/lifecycle.h"
 
+#include <limits.h>
+
 #include "api/catalog/frames.h"
 #include "core/base/buf.h"
 #include "core/base/suggest.h"
 
+static bool is_deprecated(const Target *target, const KindInfo *kind)
+{
+    return kind->deprecated && kind->deprecated <= view_release_like(target->view, kind->deprecated);
+}
+
 Str kind_deprecation_warning(Arena *arena, const Target *target, const KindInfo *kind)
 {
-    if (!kind->deprecated || kind->deprecated > target->kubernetes)
+    if (!is_deprecated(target, kind))
         return STR("");
     Buf text = {.arena = arena};
     buf_printf(&text, "%.*s %.*s is deprecated in v%s+", STR_ARG(kind->api_version), STR_ARG(kind->gvk.kind),
@@ -54,29 +61,78 @@ const KindInfo *kind_replacement(const Target *target, const KindInfo *kind)
     return namesake == kind ? NULL : namesake;
 }
 
-static Str hint_for_known_kind(Arena *arena, const Target *target, const KindInfo *kind)
+// Each release of OpenShift is built on the next release of Kubernetes.
+static int in_own_numbering(const Target *target, int release)
+{
+    return release && target->openshift && !release_is_openshift(release)
+               ? release - target->kubernetes + target->openshift
+               : release;
+}
+
+KindHistory kind_history(const Target *target, Str api_version, Str name)
+{
+    const KindInfo *kind = find_known(target, api_version, name);
+    if (!kind)
+        return (KindHistory){0};
+    int nearest = view_nearest(target->view, kind->releases), last = releases_nearest(kind->releases, INT_MAX - 1);
+    if (last == 0 || last == INT_MAX)  // No bundled release has dropped it, but one may be planned to.
+        last = kind->removed ? kind->removed - 1 : 0;
+    bool arrives = !view_includes(target->view, kind->releases) && nearest > view_release_like(target->view, nearest);
+    return (KindHistory){kind, arrives ? in_own_numbering(target, nearest) : 0, in_own_numbering(target, last),
+                         is_deprecated(target, kind)};
+}
+
+Str release_name(Arena *arena, int release)
+{
+    return str_concat(arena, release_is_openshift(release) ? STR("openshift-") : STR("kubernetes-"),
+                      release_text(arena, release));
+}
+
+Str kind_serving_doubt(Arena *arena, const Target *target, const KindInfo *kind)
+{
+    if (kind && kind->doubt.len > 0)
+        return str_is(kind->doubt, "inferred") ? STR("which releases serve this kind is inferred") : kind->doubt;
+    bool is_kubernetes_own = kind && !str_has_prefix(kind->releases, STR("4."));
+    if (!target->is_inferred || is_kubernetes_own)
+        return STR("");
+    return str_format(arena, "the kinds of %s are inferred, not read from a cluster",
+                      release_name(arena, target->openshift).ptr);
+}
+
+Str kind_schema_doubt(Arena *arena, const Target *target, const KindInfo *kind)
+{
+    Str lenders = kind->lenders;
+    for (Str loan, borrower, lender; str_next(&lenders, ',', &loan);)
+        if (str_cut(loan, '=', &borrower, &lender) && release_parse(borrower) == target->openshift)
+            return str_format(arena, "this kind's schema is borrowed from openshift-%.*s", STR_ARG(lender));
+    return STR("");
+}
+
+static Str hint_for_known_kind(Arena *arena, const Target *target, KindHistory history)
 {
     Buf text = {.arena = arena};
-    int nearest = releases_nearest(kind->releases, target->kubernetes);
-    int removed = nearest && nearest < target->kubernetes ? nearest + 1 : kind->removed;
+    const KindInfo *kind = history.kind, *replacement = kind_replacement(target, kind);
+    const char *product = target->openshift ? "OpenShift" : "Kubernetes";
     buf_printf(&text, "%.*s %.*s ", STR_ARG(kind->api_version), STR_ARG(kind->gvk.kind));
-    if (nearest > target->kubernetes)
-        buf_printf(&text, "is served from Kubernetes %s on", release_text(arena, nearest).ptr);
-    else if (removed && removed <= target->kubernetes)
-        buf_printf(&text, "was removed in Kubernetes %s", release_text(arena, removed).ptr);
+    if (history.arrives)
+        buf_printf(&text, "is served from %s %s on", product, release_text(arena, history.arrives).ptr);
+    else if (history.last && history.last < view_release_like(target->view, history.last))
+        buf_printf(&text, "was removed in %s %s", product, release_text(arena, history.last + 1).ptr);
     else
         buf_add_c(&text, "is not served by default");
-    const KindInfo *replacement = kind_replacement(target, kind);
     if (replacement)
         buf_printf(&text, "; use %.*s %.*s", STR_ARG(replacement->api_version), STR_ARG(replacement->gvk.kind));
+    Str doubt = kind_serving_doubt(arena, target, kind);
+    if (doubt.len > 0)
+        buf_printf(&text, " (%.*s)", STR_ARG(doubt));
     return buf_finish(&text);
 }
 
 Str kind_unserved_hint(Arena *arena, const Target *target, Str api_version, Str name)
 {
-    const KindInfo *known = find_known(target, api_version, name);
-    if (known)
-        return hint_for_known_kind(arena, target, known);
+    KindHistory history = kind_history(target, api_version, name);
+    if (history.kind)
+        return hint_for_known_kind(arena, target, history);
     Str group, version;
     const KindInfo *namesake =
         served_namesake(target, str_cut(api_version, '/', &group, &version) ? group : STR(""), name);

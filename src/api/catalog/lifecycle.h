@@ -11,3 +11,22 @@ const KindInfo *kind_replacement(const Target *target, const KindInfo *kind);
 
 // Why the target does not serve this, and what to write instead. Empty if we have no idea.
 Str kind_unserved_hint(Arena *arena, const Target *target, Str api_version, Str kind);
+
+// When a kind comes and goes, seen from one target. Releases are in the target's own numbering, and 0 if there is none.
+typedef struct {
+    const KindInfo *kind;  // NULL if the catalog has never heard of it
+    int arrives;           // the next release that serves it, if the target does not
+    int last;              // the last release that serves or served it
+    bool is_deprecated;    // in the target
+} KindHistory;
+
+KindHistory kind_history(const Target *target, Str api_version, Str kind);
+
+// "openshift-4.11" or "kubernetes-1.24", for a release of a KindHistory.
+Str release_name(Arena *arena, int release);
+
+// Why it is not certain whether the target serves the kind, which may be NULL. Mostly empty.
+Str kind_serving_doubt(Arena *arena, const Target *target, const KindInfo *kind);
+
+// Why a field that the kind's schema lacks may be a real one. Mostly empty.
+Str kind_schema_doubt(Arena *arena, const Target *target, const KindInfo *kind);

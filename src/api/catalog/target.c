@@ -1,72 +1,142 @@
 #include "api/catalog/target.h"
 
+#include "api/catalog/definitions.h"
 #include "api/catalog/frames.h"
+#include "api/catalog/imports.h"
+#include "api/catalog/releases.h"
 #include "api/catalog/types.h"
+#include "core/base/file.h"
 #include "core/base/thread.h"
-#include "core/gostd/strconv.h"
 
 typedef struct TargetState {
     Map kinds_by_name;
+    CatalogView view;
     pthread_mutex_t lock;  // around the two below
     Arena arena;
     TypeCache types;
 } TargetState;
 
-// The release in "kubernetes-1.34", "1.34" or "v1.34.3".
-static int release_in_name(Str name)
-{
-    name = str_trim_prefix(str_trim_prefix(name, STR("kubernetes-")), STR("v"));
-    Str major, rest, minor, patch;
-    str_cut(name, '.', &major, &rest);
-    bool has_patch = str_cut(rest, '.', &minor, &patch);
-    return release_parse(has_patch ? str_slice(name, 0, name.len - patch.len - 1) : name);
-}
+// What a target's name stands for.
+typedef struct {
+    const BundledRelease *release;  // NULL if an import takes its place
+    VEC(Import) imports;
+    Buf name;
+} Recipe;
 
-static bool check_release(Arena *arena, Str name, int release, Error *err)
+// An import wins over a bundled release, which a later muster may have added under the same name.
+static bool add_ingredient(Arena *arena, const BundledReleases *releases, Str name, Recipe *recipe, Error *err)
 {
-    Str rows, cell, oldest = {0}, newest = {0};
-    frame_find(STR("kubernetes/releases"), &rows);
-    for (; frame_next_row(&rows, &cell, 1); newest = cell) {
-        if (release_parse(cell) == release)
-            return true;
-        oldest = oldest.len ? oldest : cell;
+    bool is_first = recipe->name.len == 0;
+    Str path = import_path(arena, name);
+    Import import = {0};
+    if (import_is_path(name) || (path.len > 0 && file_type(path.ptr) == FILE_REGULAR)) {
+        if (!import_read(arena, path, &import, err))
+            return false;
+        VEC_PUSH(arena, &recipe->imports, import);
+        if (is_first && !import.is_complete) {
+            recipe->release = releases_find(releases, STR(TARGET_DEFAULT));
+            buf_add_c(&recipe->name, TARGET_DEFAULT);
+        }
+    } else if (!releases_find(releases, name)) {
+        return releases_fail_unknown(arena, name, err);
+    } else if (is_first) {
+        recipe->release = releases_find(releases, name);
+        name = recipe->release->name;
+    } else {
+        return error_set(err, "%.*s is a release, and only imports may follow a \"+\"", STR_ARG(name));
     }
-    return error_set(err, "unknown target %s; the targets are kubernetes-%.*s to kubernetes-%.*s",
-                     strconv_quote(arena, name), STR_ARG(oldest), STR_ARG(newest));
+    buf_printf(&recipe->name, "%s%.*s", recipe->name.len > 0 ? "+" : "", STR_ARG(name));
+    return true;
 }
 
-static void read_kinds(Arena *arena, Target *target)
+static bool read_recipe(Arena *arena, Str name, Recipe *recipe, Error *err)
 {
-    enum { API_VERSION, KIND, PLURAL, SCOPE, RELEASES, TYPE, DEPRECATED, REMOVED, REPLACEMENT, CELL_COUNT };
-    Str rows, cells[CELL_COUNT];
-    frame_find(STR("kubernetes/kinds"), &rows);
-    VEC_RESERVE(arena, &target->kinds, str_count_byte(rows, '\n'));
-    while (frame_next_row(&rows, cells, CELL_COUNT)) {
+    if (target_name_is_range(name))
+        return error_set(err, "%.*s stands for several targets, and this takes one", STR_ARG(name));
+    BundledReleases releases = releases_bundled(arena);
+    StrList parts = str_split(arena, name, STR("+"));
+    FOR_EACH (part, &parts)
+        if (!add_ingredient(arena, &releases, *part, recipe, err))
+            return false;
+    return true;
+}
+
+// A later table's row takes the place of an earlier one's, but what is known of the kind's future stays.
+static void add_kind(Arena *arena, Target *target, KindInfo kind)
+{
+    KindInfo **link = (KindInfo **)&map_entry(arena, &target->state->kinds_by_name, kind.gvk.kind)->value;
+    while (*link && !str_eq((*link)->api_version, kind.api_version))
+        link = &(*link)->namesake;
+    if (*link) {
+        kind.deprecated = (*link)->deprecated;
+        kind.removed = (*link)->removed;
+        kind.replacement = (*link)->replacement;
+        kind.namesake = (*link)->namesake;
+    } else {
+        *link = &target->kinds.items[target->kinds.len++];
+    }
+    **link = kind;
+}
+
+// With `only_known`, the kinds are not served, but can be told of.
+static void read_kinds(Arena *arena, Target *target, Str rows, bool only_known)
+{
+    enum {
+        API_VERSION,
+        KIND,
+        PLURAL,
+        SCOPE,
+        RELEASES,
+        TYPE,
+        DEPRECATED,
+        REMOVED,
+        REPLACEMENT,
+        DOUBT,
+        LENDERS,
+        CELL_COUNT
+    };
+    for (Str cells[CELL_COUNT]; frame_next_row(&rows, cells, CELL_COUNT);) {
+        bool is_custom = str_is(cells[TYPE], "crd");
         KindInfo kind = {
             .api_version = cells[API_VERSION],
             .gvk.kind = cells[KIND],
             .plural = cells[PLURAL],
             .namespaced = str_is(cells[SCOPE], "Namespaced"),
-            .served = releases_include(cells[RELEASES], target->kubernetes),
+            .served = !only_known && view_includes(target->view, cells[RELEASES]),
             .releases = cells[RELEASES],
             .deprecated = release_parse(cells[DEPRECATED]),
             .removed = release_parse(cells[REMOVED]),
             .replacement = cells[REPLACEMENT],
-            .type_name = cells[TYPE],
+            .type_name = is_custom ? STR("any") : cells[TYPE],
+            .is_custom = is_custom,
+            .doubt = cells[DOUBT],
+            .lenders = cells[LENDERS],
         };
         if (gvk_parse_api_version(kind.api_version, &kind.gvk, NULL))
-            VEC_PUSH(arena, &target->kinds, kind);
+            add_kind(arena, target, kind);
     }
 }
 
-static void index_kinds(Arena *arena, Target *target)
+static void read_tables(Arena *arena, Target *target, const Recipe *recipe)
 {
-    for (size_t i = target->kinds.len; i-- > 0;) {
-        KindInfo *kind = &target->kinds.items[i];
-        MapEntry *entry = map_entry(arena, &target->state->kinds_by_name, kind->gvk.kind);
-        kind->namesake = entry->value;
-        entry->value = kind;
+    StrList tables = {0};
+    Str rows;
+    if (frame_find(STR("kubernetes/kinds"), &rows))
+        VEC_PUSH(arena, &tables, rows);
+    if (target->openshift && frame_find(STR("openshift/kinds"), &rows))
+        VEC_PUSH(arena, &tables, rows);
+    FOR_EACH (import, &recipe->imports) {
+        VEC_PUSH(arena, &tables, *(const Str *)map_get(&import->frames, STR("kinds")));
+        FOR_EACH (frame, &import->frames)
+            map_put(arena, &target->state->view.imported, frame->key, frame->value);
     }
+
+    size_t count = 0;
+    FOR_EACH (table, &tables)
+        count += str_count_byte(*table, '\n');
+    VEC_RESERVE(arena, &target->kinds, count);  // The kinds point at each other, so they must not move.
+    FOR_EACH (table, &tables)
+        read_kinds(arena, target, *table, table == tables.items && !recipe->release);
 }
 
 static void release_state(void *data)
@@ -76,17 +146,23 @@ static void release_state(void *data)
 
 const Target *target_open(Arena *arena, Str name, Error *err)
 {
-    int release = release_in_name(name);
-    if (!check_release(arena, name, release, err))
+    Recipe recipe = {.name.arena = arena};
+    if (!read_recipe(arena, name, &recipe, err))
         return NULL;
+    const BundledRelease *release = recipe.release;
     TargetState *state = ARENA_NEW(arena, TargetState, 1);
-    *state = (TargetState){.lock = PTHREAD_MUTEX_INITIALIZER, .types = {&state->arena, release}};
+    *state = (TargetState){
+        .view = {release ? release->kubernetes : recipe.imports.items[0].kubernetes, release ? release->openshift : 0},
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .types = {&state->arena, &state->view},
+    };
     arena_on_release(arena, release_state, state);
 
     Target *target = ARENA_NEW(arena, Target, 1);
-    *target = (Target){str_concat(arena, STR("kubernetes-"), release_text(arena, release)), release, .state = state};
-    read_kinds(arena, target);
-    index_kinds(arena, target);
+    *target = (Target){buf_finish(&recipe.name), state->view.kubernetes, state->view.openshift, .view = &state->view,
+                       .state = state};
+    target->is_inferred = release && release->openshift && release->clusters == 0;
+    read_tables(arena, target, &recipe);
     return target;
 }
 
@@ -117,12 +193,25 @@ const Schema *target_kind_schema(const Target *target, const KindInfo *kind)
     return cached->schema;
 }
 
+const KindDefinition *target_kind_definition(const Target *target, const KindInfo *kind)
+{
+    KindInfo *cached = &target->kinds.items[kind - target->kinds.items];
+    if (cached->definition)
+        return cached->definition;
+    LOCK_SCOPE(&target->state->lock);
+    if (!cached->definition) {
+        KindDefinition built = definition_build(&target->state->arena, target->view, kind);
+        cached->definition = arena_copy(&target->state->arena, &built, sizeof built);
+    }
+    return cached->definition;
+}
+
 bool target_owns_group(const Target *target, Str group)
 {
     if (!str_contains_byte(group, '.'))  // A custom resource's group must have a dot.
         return true;
     FOR_EACH (kind, &target->kinds)
-        if (str_eq(kind->gvk.group, group))
+        if (!kind->is_custom && str_eq(kind->gvk.group, group))
             return true;
     return false;
 }

@@ -41,7 +41,10 @@ static void add_default(TypeCache *cache, Schema *schema, Property *property, St
     Findings findings = {.arena = cache->arena};
     Field written = field_root(node_copy(cache->arena, json_parse(cache->arena, json, DIALECT_KUBECTL, NULL), false));
     const Node *value = schema_decode(&findings, property->schema, &written, FIELD_VALIDATION_STRICT);
-    assert(value && findings.causes.len == 0 && schema->defaults.len < 32);
+    bool fits = value && findings.causes.len == 0;
+    assert((fits || cache->view->imported.len > 0) && schema->defaults.len < 32);
+    if (!fits)  // An imported type may have changed under a default of ours.
+        return;
     VEC_PUSH(cache->arena, &schema->defaults, (Member){node_new_string(cache->arena, property->name), value});
     property->default_bit = (uint8_t)schema->defaults.len;
 }
@@ -53,7 +56,7 @@ static void read_defaults(TypeCache *cache, Schema *schema)
     frame_find(str_concat(cache->arena, STR("defaults:"), schema->name), &rows);
     while (frame_next_row(&rows, cells, CELL_COUNT)) {
         const Property *found = schema_property(schema, cells[NAME]);
-        if (!found || !releases_include(cells[RELEASES], cache->release))
+        if (!found || !view_includes(cache->view, cells[RELEASES]))
             continue;
         Property *property = &schema->properties.items[found - schema->properties.items];
         property->dropped = str_is(cells[TREATMENT], "dropped");
@@ -67,13 +70,16 @@ static void build_struct(TypeCache *cache, Schema *schema)
 {
     enum { NAME, TYPE, RELEASES, KEYWORDS, CELL_COUNT };
     Str rows, cells[CELL_COUNT];
-    bool found = frame_find(schema->name, &rows);
-    assert(found);
+    bool found = view_find(cache->view, schema->name, &rows);
+    assert(found || cache->view->imported.len > 0);
+    if (!found)  // An import named a type that it does not have, which then takes anything.
+        return;
     schema->type = SCHEMA_OBJECT;
     VEC_RESERVE(cache->arena, &schema->properties, str_count_byte(rows, '\n'));
     while (frame_next_row(&rows, cells, CELL_COUNT)) {
-        if (!releases_include(cells[RELEASES], cache->release)) {
-            AbsentProperty absent = {cells[NAME], releases_nearest(cells[RELEASES], cache->release)};
+        if (!view_includes(cache->view, cells[RELEASES])) {
+            AbsentProperty absent = {cells[NAME], view_nearest(cache->view, cells[RELEASES])};
+            absent.is_later = absent.release > view_release_like(cache->view, absent.release);
             VEC_PUSH(cache->arena, &schema->absent_properties, absent);
             continue;
         }

@@ -2,13 +2,13 @@
 // refers to.
 #pragma once
 
+#include "api/catalog/view.h"
 #include "api/schema/schema.h"
-#include "core/base/map.h"
 
-// Start with {.arena = arena, .release = release}. For one thread at a time.
+// Start with {.arena = arena, .view = view}. For one thread at a time.
 typedef struct {
     Arena *arena;
-    int release;
+    const CatalogView *view;
     Map built;
 } TypeCache;
 

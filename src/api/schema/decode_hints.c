@@ -8,10 +8,10 @@ static Str hint_for_other_release(const Findings *findings, Str name, const Sche
     FOR_EACH (absent, &parent->absent_properties) {
         if (str_eq(absent->name, name))
             return str_format(findings->arena,
-                              absent->release > findings->release
-                                  ? "this field exists from Kubernetes %d.%d on"
-                                  : "the last release with this field is Kubernetes %d.%d",
-                              absent->release / 100, absent->release % 100);
+                              absent->is_later ? "this field exists from %s %d.%d on"
+                                               : "the last release with this field is %s %d.%d",
+                              absent->release >= RELEASE(4, 0) ? "OpenShift" : "Kubernetes", absent->release / 100,
+                              absent->release % 100);
     }
     return STR("");
 }

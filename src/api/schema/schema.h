@@ -45,6 +45,7 @@ typedef struct {
 typedef struct {
     Str name;
     int release;  // the next that has it, or else the last that had it
+    bool is_later;
 } AbsentProperty;
 
 struct Schema {

@@ -1,5 +1,6 @@
 #include "app/validate/validation.h"
 
+#include "api/catalog/releases.h"
 #include "app/report/progress.h"
 #include "app/validate/charts.h"
 #include "app/validate/syntax_errors.h"
@@ -68,8 +69,11 @@ Validation *validation_open(Arena *arena, const ValidationSettings *settings, Re
     *validation = (Validation){settings, report, .inputs.excludes = settings->excludes, .old.arena = arena};
     if (!cost_limits_read(arena, &settings->cost_limits, &validation->limit_changes, &report->footnotes, err))
         return NULL;
+    StrList names = {0};
     bool ok = settings->targets.len || add_target(arena, validation, STR(TARGET_DEFAULT), err);
     FOR_EACH (name, &settings->targets)
+        ok = ok && target_names_expand(arena, *name, &names, err);
+    FOR_EACH (name, &names)
         ok = ok && add_target(arena, validation, *name, err);
     ok = ok && load_crds(arena, validation, err) &&
          (old_objects_load(&validation->old, &settings->old_paths, err) || error_wrap(err, "--old")) &&

@@ -1,0 +1,28 @@
+// The releases that are bundled, and the names and ranges that stand for them.
+#pragma once
+
+#include "core/base/error.h"
+
+typedef struct {
+    Str name;        // "openshift-4.18"
+    int kubernetes;  // RELEASE(1, 31)
+    int openshift;   // or 0
+    int clusters;    // how many real ones an OpenShift release's kinds were read from; with none, they are inferred
+} BundledRelease;
+
+typedef VEC(BundledRelease) BundledReleases;
+
+// Kubernetes' and then OpenShift's, oldest first.
+BundledReleases releases_bundled(Arena *arena);
+
+// Takes "kubernetes-1.34", "1.34", "v1.34.3", "openshift-4.18" or "4.18". NULL if it is none of them.
+const BundledRelease *releases_find(const BundledReleases *releases, Str name);
+
+// "unknown target NAME; the targets are ...", with a near name if there is one. Returns false.
+bool releases_fail_unknown(Arena *arena, Str name, Error *err);
+
+bool target_name_is_range(Str name);
+
+// Appends a name for each target that `name` stands for: "openshift-4.12..4.20", "openshift-all" and "kubernetes-all"
+// stand for several, each with whatever follows a "+". A name that is already there is not added again.
+MUST_USE bool target_names_expand(Arena *arena, Str name, StrList *names, Error *err);
