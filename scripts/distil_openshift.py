@@ -14,7 +14,7 @@ import shutil
 import sys
 from collections import defaultdict
 from pathlib import Path
-from typing import Any, Iterator
+from typing import Any, Iterator, Optional
 
 from catalog_definitions import RULES, compact, definition_rows, variant_rows
 from catalog_format import release_ranges, write_frames
@@ -86,6 +86,12 @@ def as_structural(schema: Json) -> Json:
         return {"type": "object"}
     dropped = ("x-source", "x-kubernetes-group-version-kind", "x-kubernetes-selectable-fields")
     result = {key: value for key, value in schema.items() if key not in dropped}
+    if "type" not in result and result.keys() & {
+        "properties",
+        "additionalProperties",
+        "x-kubernetes-embedded-resource",
+    }:
+        result |= {"type": "object", "nullable": True}  # Being nullable is what costs a field its type.
     if "properties" in result:
         result["properties"] = {name: as_structural(field) for name, field in result["properties"].items()}
     if result.get("type") == "array":
@@ -123,7 +129,7 @@ class Release:
         if definition == ".".join([*reversed(kind[0].split(".")), *kind[1:]]):
             # A dump may leave rules out, so we cannot say that there are none.
             schema = as_structural(body) | {"type": "object", RULES: []}
-            subresources = {"status": {}} if "status" in schema.get("properties", {}) else None
+            subresources: Optional[Json] = {"status": {}} if "status" in schema.get("properties", {}) else None
             self.versions[kind] = {"schema": {"openAPIV3Schema": schema}, "subresources": subresources}
         else:
             self.go_types[kind] = self.type_of({"$ref": definition})

@@ -123,7 +123,10 @@ static void review_unknown_kind(const Admission *admission, Gvk gvk, Verdict *ve
 {
     const Target *target = admission->target;
     Findings *findings = &verdict->findings;
-    if (target_owns_group(target, gvk.group)) {
+    // An operator may add to the groups of OpenShift's CRDs, but none brings back a kind that another release has.
+    bool is_of_another_release = str_has_suffix(gvk.group, STR(".openshift.io")) &&
+                                 kind_history(target, node_string_at(verdict->object, "apiVersion"), gvk.kind).kind;
+    if (target_owns_group(target, gvk.group) || is_of_another_release) {
         Cause *cause = refuse_unserved_kind(findings, verdict->object, !target_kinds_named(target, gvk.kind));
         cause->hint =
             kind_unserved_hint(findings->arena, target, node_string_at(verdict->object, "apiVersion"), gvk.kind);
@@ -135,19 +138,40 @@ static void review_unknown_kind(const Admission *admission, Gvk gvk, Verdict *ve
     }
 }
 
+// Says so where a verdict rests on a part of the catalog that is less than certain.
+static void add_doubts(const Target *target, const KindInfo *kind, Verdict *verdict)
+{
+    Findings *findings = &verdict->findings;
+    Str doubt = kind_schema_doubt(findings->arena, target, kind);
+    FOR_EACH (cause, &findings->causes)
+        if (doubt.len > 0 && !str_has_prefix(cause->field, STR("metadata")))
+            cause->hint =
+                cause->hint.len > 0 ? str_join(findings->arena, (Str[]){cause->hint, doubt}, 2, STR("\n")) : doubt;
+    if (kind->doubt.len > 0)
+        findings_note(findings, FIELD(&(Field){.node = verdict->object}, "kind"),
+                      "not every cluster may serve %.*s (%.*s)", STR_ARG(kind->gvk.kind),
+                      STR_ARG(kind_serving_doubt(findings->arena, target, kind)));
+}
+
 static void review_identified(const Admission *admission, const AdmissionRequest *request, Gvk gvk, Verdict *verdict)
 {
     Str api_version = node_string(node_get(verdict->object, STR("apiVersion")));
     const KindInfo *kind = target_find_kind(admission->target, api_version, gvk.kind);
-    CrdDefinition *crd = kind || !admission->crds ? NULL : crd_set_definition(admission->crds, gvk.group, gvk.kind);
+    bool is_builtin = kind && !kind->is_custom;
+    CrdDefinition *crd =
+        is_builtin || !admission->crds ? NULL : crd_set_definition(admission->crds, gvk.group, gvk.kind);
     if (kind || crd)
         report_duplicates(&verdict->findings, admission, request);
-    if (kind)
+    if (is_builtin)
         review_builtin(admission, kind, request->old, verdict);
     else if (crd)
         custom_review(admission, crd, gvk, request->old, verdict);
+    else if (kind)
+        custom_review_served(admission, kind, request->old, verdict);
     else
         review_unknown_kind(admission, gvk, verdict);
+    if (kind && !crd)
+        add_doubts(admission->target, kind, verdict);
 }
 
 static void review(const Admission *admission, const AdmissionRequest *request, Verdict *verdict)

@@ -93,6 +93,16 @@ CrdDefinition *crd_set_definition(CrdSet *set, Str group, Str kind)
     return map_get(&set->definitions, buf_str(&key));
 }
 
+CrdDefinition *crd_set_definition_of_kind(CrdSet *set, const Target *target, const KindInfo *kind)
+{
+    const KindDefinition *own = target_kind_definition(target, kind);
+    LOCK_SCOPE(&set->lock);
+    MapEntry *entry = map_entry(&set->arena, &set->of_targets, (Str){(const char *)&own->crd, sizeof own->crd});
+    if (!entry->value)
+        entry->value = arena_copy(&set->arena, &(CrdDefinition){own->crd}, sizeof(CrdDefinition));
+    return entry->value;
+}
+
 const Node *crd_set_find(CrdSet *set, Str group, Str kind)
 {
     const CrdDefinition *definition = crd_set_definition(set, group, kind);

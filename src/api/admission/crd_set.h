@@ -18,6 +18,7 @@ typedef struct CrdSet {
     pthread_mutex_t lock;
     Arena arena;
     Map definitions;      // CrdDefinition by "Kind.group"
+    Map of_targets;       // CrdDefinition by the address of its object
     Map sources;          // by name; they have no text
     size_t compilations;  // so far
 } CrdSet;
@@ -38,6 +39,9 @@ void crd_set_add(CrdSet *set, const Node *crd);
 // NULL if there is none.
 CrdDefinition *crd_set_definition(CrdSet *set, Str group, Str kind);
 const Node *crd_set_find(CrdSet *set, Str group, Str kind);
+
+// The target's own definition of a custom kind, which is kept here so that it too is compiled only once.
+CrdDefinition *crd_set_definition_of_kind(CrdSet *set, const Target *target, const KindInfo *kind);
 
 // Says where the two are. Empty if the definition has no rival.
 Str crd_definition_conflict(Arena *arena, const CrdDefinition *definition);

@@ -57,6 +57,37 @@ void custom_review(const Admission *admission, CrdDefinition *definition, Gvk gv
                                                                   admission->field_validation, admission->rule_watch});
 }
 
+static void release_set(void *set)
+{
+    crd_set_free(set);
+}
+
+void custom_review_served(const Admission *admission, const KindInfo *kind, const Node *old, Verdict *verdict)
+{
+    Findings *findings = &verdict->findings;
+    Admission with_set = *admission;
+    if (!with_set.crds) {
+        with_set.crds = arena_copy(findings->arena, &CRD_SET_EMPTY, sizeof(CrdSet));
+        arena_on_release(findings->arena, release_set, with_set.crds);
+    }
+    CrdSettings settings = settings_of(admission);
+    CrdDefinition *definition = crd_set_definition_of_kind(with_set.crds, admission->target, kind);
+    const CauseList *faults = &crd_set_compile(with_set.crds, definition, &settings)->causes;
+    if (faults->len > 0) {  // The object is not to blame.
+        verdict->skip_reason = str_format(findings->arena, "the target's schema for it cannot be applied: %.*s: %.*s",
+                                          STR_ARG(faults->items[0].field), STR_ARG(faults->items[0].message));
+        return;
+    }
+    Field root = field_root(verdict->object);
+    custom_review(&with_set, definition, kind->gvk, old, verdict);
+    if (target_kind_definition(admission->target, kind)->lacks_rules)
+        findings_note(
+            findings, FIELD(&root, "kind"),
+            "the CEL rules of %.*s were not run, since none are bundled; to run them, import your cluster with "
+            "`muster catalog import`, or give the kind's definition with --crd",
+            STR_ARG(kind->gvk.kind));
+}
+
 void custom_review_definition(const Admission *admission, const Node *crd, const Node *old, Verdict *verdict)
 {
     CrdSettings settings = settings_of(admission);

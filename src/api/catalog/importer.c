@@ -255,9 +255,13 @@ static const Node *bare_schema(Arena *arena, const Node *schema, bool is_lossy)
         members_add(arena, &keywords, member_name(keyword), bare_keyword(arena, keyword, is_lossy));
     const Node *bare = node_new_map(arena, keywords.items, keywords.len);
 
+    bool has_fields = node_at(bare, "properties") || node_at(bare, "additionalProperties");
+    if (is_lossy && !node_at(bare, "type") && (has_fields || node_at(bare, "x-kubernetes-embedded-resource"))) {
+        bare = node_with(arena, bare, STR("type"), node_new_string(arena, STR("object")));
+        bare = node_with(arena, bare, STR("nullable"), node_new_bool(arena, true));  // which is what cost it its type
+    }
     Str type = node_string_at(bare, "type");
-    bool says_nothing = !node_at(bare, "properties") && !node_at(bare, "additionalProperties") &&
-                        !node_at(bare, "x-kubernetes-int-or-string");
+    bool says_nothing = !has_fields && !node_at(bare, "x-kubernetes-int-or-string");
     if (is_lossy && says_nothing && (type.len == 0 || str_is(type, "object")))
         return node_with(arena, bare, STR(PRESERVE_KEYWORD), node_new_bool(arena, true));
     return is_lossy && str_is(type, "array") && !node_at(bare, "items")
