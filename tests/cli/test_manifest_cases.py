@@ -4,11 +4,14 @@ import subprocess
 import sys
 
 import pytest
-from conftest import BINARY, ROOT
+from conftest import BINARY, RELEASE_BINARY, ROOT
 
 
-@pytest.mark.parametrize("group", ["yaml"])
-def test_agrees_with_the_recorded_answers(group):
-    score = [sys.executable, ROOT / "tests/cases/manifests/score", BINARY, "--exact", "--warnings"]
+# A process for each case is slow under the sanitizers. The differential test takes the rules through them in one.
+@pytest.mark.parametrize(
+    "group, binary", [("yaml", BINARY), ("schema", BINARY), ("update", BINARY), ("semantic", RELEASE_BINARY)]
+)
+def test_agrees_with_the_recorded_answers(group, binary):
+    score = [sys.executable, ROOT / "tests/cases/manifests/score", binary, "--exact", "--warnings"]
     outcome = subprocess.run([*score, "--only", f"{group}/"], capture_output=True, text=True)
     assert outcome.returncode == 0, outcome.stdout

@@ -1,5 +1,6 @@
 #include "api/admission/admission.h"
 
+#include "api/admission/beyond.h"
 #include "api/admission/custom.h"
 #include "api/admission/sops.h"
 #include "api/builtin/builtin.h"
@@ -41,16 +42,19 @@ static bool identify(Findings *findings, const Field *root, Gvk *gvk)
     return false;
 }
 
-static bool check_size(Findings *findings, const AdmissionRequest *request)
+// As JSON; or 0, if it is certainly too small for any limit to matter.
+static size_t measure(const AdmissionRequest *request)
 {
-    // No byte takes more than six in JSON, and no number more than 24.
-    enum { MOST_GROWTH = 8 };
-    if (request->expanded_size && request->expanded_size < REQUEST_SIZE_LIMIT / MOST_GROWTH)
-        return true;
-    size_t size = json_size(request->object);
+    enum { MOST_GROWTH = 8 };  // No byte takes more than six in JSON, and no number more than 24.
+    bool is_small = request->expanded_size && request->expanded_size < APPLY_SIZE_LIMIT / MOST_GROWTH;
+    return is_small ? 0 : json_size(request->object);
+}
+
+static bool check_size(Findings *findings, const Node *object, size_t size)
+{
     if (size <= REQUEST_SIZE_LIMIT)
         return true;
-    Cause *cause = cause_add(findings, CAUSE_TOO_LARGE, &(Field){.node = request->object},
+    Cause *cause = cause_add(findings, CAUSE_TOO_LARGE, &(Field){.node = object},
                              str_format(findings->arena, "Request entity too large: limit is %zu", REQUEST_SIZE_LIMIT));
     cause_hint(findings, cause, "as JSON, this object takes %zu bytes", size);
     return false;
@@ -107,6 +111,8 @@ static void review_builtin(const Admission *admission, const KindInfo *kind, con
         custom_review_definition(admission, decoded, old, verdict);
     else
         verdict->object = builtin_admit(findings, admission->target, kind, decoded, old);
+    if (!admission->verdict_only)
+        verdict->object = builtin_stored_form(findings, kind, verdict->object);
 }
 
 Cause *refuse_unserved_kind(Findings *findings, const Node *object, bool kind_is_at_fault)
@@ -187,8 +193,11 @@ static void review(const Admission *admission, const AdmissionRequest *request, 
         }
     }
     Gvk gvk;
-    if (identify(findings, &(Field){.node = verdict->object}, &gvk) && check_size(findings, request))
+    size_t size = measure(request);
+    if (identify(findings, &(Field){.node = verdict->object}, &gvk) && check_size(findings, request->object, size))
         review_identified(admission, request, gvk, verdict);
+    if (findings->causes.len == 0)
+        note_what_a_dry_run_misses(findings, request->object, size, !request->old);
     if (is_encrypted && !admission->allow_sops)
         FOR_EACH (cause, &findings->causes)
             cause->hint = STR("this file is encrypted with SOPS; --allow-sops checks what can be read of it");

@@ -19,6 +19,7 @@ typedef struct {
     FieldValidation field_validation;
     bool allow_sops;
     bool require_schemas;  // A kind with no schema is refused, not skipped.
+    bool verdict_only;     // Nobody will read Verdict.object, so it need not be put in its stored form.
 
     // For custom resources and their definitions.
     CostLimitChanges limit_changes;

@@ -1,23 +1,99 @@
 #include "api/builtin/builtin.h"
 
-#include "api/kube/meta.h"
+#include "api/builtin/kinds.h"
 
-static NameGrammar name_grammar(const KindInfo *kind)
+static const struct {
+    Str group;
+    const KindRules *kinds;
+} groups[] = {
+    {STR_INIT(""), service_kinds},
+    {STR_INIT(""), config_kinds},
+    {STR_INIT(""), pod_kinds},
+    {STR_INIT(""), cluster_kinds},
+    {STR_INIT(""), controller_kinds},
+    {STR_INIT(""), volume_kinds},
+    {STR_INIT(""), endpoints_kinds},
+    {STR_INIT(""), quota_kinds},
+    {STR_INIT("apps"), apps_kinds},
+    {STR_INIT("rbac.authorization.k8s.io"), rbac_kinds},
+    {STR_INIT("batch"), batch_kinds},
+    {STR_INIT("autoscaling"), autoscaling_kinds},
+    {STR_INIT("policy"), policy_kinds},
+    {STR_INIT("networking.k8s.io"), ingress_kinds},
+    {STR_INIT("networking.k8s.io"), network_kinds},
+    {STR_INIT("discovery.k8s.io"), discovery_kinds},
+    {STR_INIT("storage.k8s.io"), storage_kinds},
+    {STR_INIT("scheduling.k8s.io"), scheduling_kinds},
+    {STR_INIT("node.k8s.io"), node_kinds},
+    {STR_INIT("coordination.k8s.io"), coordination_kinds},
+    {STR_INIT("admissionregistration.k8s.io"), webhook_kinds},
+    {STR_INIT("admissionregistration.k8s.io"), admission_policy_kinds},
+    {STR_INIT("apiregistration.k8s.io"), apiregistration_kinds},
+    {STR_INIT("flowcontrol.apiserver.k8s.io"), flowcontrol_kinds},
+    {STR_INIT("certificates.k8s.io"), certificates_kinds},
+};
+
+static const KindRules *find_rules(Gvk gvk)
 {
-    if (str_is(kind->gvk.kind, "Namespace") || str_is(kind->gvk.kind, "StatefulSet"))
-        return NAME_DNS_LABEL;
-    if (str_is(kind->gvk.kind, "Service"))
-        return NAME_DNS_1035_LABEL;
-    bool is_path =
-        str_is(kind->gvk.group, "rbac.authorization.k8s.io") || str_is(kind->gvk.kind, "PodDisruptionBudget");
-    return is_path ? NAME_PATH_SEGMENT : NAME_DNS_SUBDOMAIN;
+    for (size_t i = 0; i < COUNT_OF(groups); i++)
+        for (const KindRules *rules = groups[i].kinds; str_eq(groups[i].group, gvk.group) && rules->kind.ptr; rules++)
+            if (str_eq(rules->kind, gvk.kind) && (!rules->versions || is_one_of(gvk.version, rules->versions)))
+                return rules;
+    return NULL;
+}
+
+// Questions to the server, such as a TokenReview, which are never stored and need no name.
+static bool is_a_review(const KindInfo *kind)
+{
+    return str_has_suffix(kind->gvk.kind, STR("Review"));
+}
+
+static void check_without_rules(Findings *findings, const KindInfo *kind, const Field *root)
+{
+    if (!is_a_review(kind))
+        check_object_meta(findings, FIELD(root, "metadata"), (MetaRules){NAME_PATH_SEGMENT, kind->namespaced});
+    if (!str_is(kind->gvk.kind, "CustomResourceDefinition"))
+        findings_note(findings, FIELD(root, "kind"),
+                      "only the fields and metadata of %.*s %.*s are checked, not its own rules",
+                      STR_ARG(kind->api_version), STR_ARG(kind->gvk.kind));
+}
+
+static void run_rules(const KindRules *rules, const Review *review)
+{
+    Findings *findings = review->findings;
+    NameGrammar grammar = rules->name_grammar ? rules->name_grammar : NAME_DNS_SUBDOMAIN;
+    check_object_meta(findings, review->metadata,
+                      (MetaRules){grammar, review->kind->namespaced, !rules->plain_finalizers});
+    if (rules->rules)
+        check_rules(findings, review->root, rules->rules);
+    if (rules->check)
+        rules->check(review);
+    if (rules->check_update && review->old)
+        rules->check_update(review);
+    if (rules->warn && findings->causes.len == 0)
+        rules->warn(review);
 }
 
 const Node *builtin_admit(Findings *findings, const Target *target, const KindInfo *kind, const Node *object,
                           const Node *old)
 {
-    (void)target, (void)old;
+    const KindRules *rules = find_rules(kind->gvk);
+    if (rules && rules->prepare) {
+        old = old ? rules->prepare(findings, old, NULL) : NULL;
+        object = rules->prepare(findings, object, old);
+    }
     Field root = field_root(object);
-    check_object_meta(findings, FIELD(&root, "metadata"), (MetaRules){name_grammar(kind), kind->namespaced});
+    if (rules)
+        run_rules(rules, &(Review){findings, target, kind, &root, FIELD(&root, "metadata"), FIELD(&root, "spec"), old,
+                                   GET(old, "spec")});
+    else
+        check_without_rules(findings, kind, &root);
     return object;
+}
+
+const Node *builtin_stored_form(const Findings *findings, const KindInfo *kind, const Node *object)
+{
+    if (!kind->namespaced && object_namespace(object).len)
+        object = node_with_at(findings->arena, object, "metadata.namespace", NULL);
+    return go_stored(findings, kind->type_name, object);
 }

@@ -1,9 +1,15 @@
 // The defaults and rules of built-in kinds, which OpenAPI does not tell.
+//
+// A file for each API group holds a table of its kinds (kinds.h), written in the vocabulary of rules.h. The rules are
+// those of the server with default feature gates and no admission plugins, and so are the field paths, however odd.
 #pragma once
 
 #include "api/catalog/target.h"
 #include "api/kube/findings.h"
 
-// `object` and `old` have been decoded; `old` is NULL for a create. Returns the object with its defaults.
+// `object` and `old` have been decoded; `old` is NULL for a create. Returns the object with all its defaults.
 const Node *builtin_admit(Findings *findings, const Target *target, const KindInfo *kind, const Node *object,
                           const Node *old);
+
+// That object as the server would store it.
+const Node *builtin_stored_form(const Findings *findings, const KindInfo *kind, const Node *object);

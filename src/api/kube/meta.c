@@ -58,7 +58,7 @@ Str meta_effective_name(Arena *arena, const Node *metadata)
     return str_concat(arena, str_slice(prefix, 0, MIN(prefix.len, (size_t)LONGEST_GENERATED_PREFIX)), STR("xxxxx"));
 }
 
-static void check_generate_name(Findings *findings, const Field *field, NameGrammar grammar)
+void check_name_prefix(Findings *findings, const Field *field, NameGrammar grammar)
 {
     Str prefix = node_string(field->node), checked = prefix;
     if (grammar == NAME_PATH_SEGMENT)
@@ -72,7 +72,7 @@ static void check_names(Findings *findings, const Field *metadata, NameGrammar g
 {
     const Field *name = FIELD(metadata, "name"), *prefix = FIELD(metadata, "generateName");
     if (node_string(prefix->node).len)
-        check_generate_name(findings, prefix, grammar);
+        check_name_prefix(findings, prefix, grammar);
     Str effective = meta_effective_name(findings->arena, metadata->node);
     if (effective.len == 0)
         cause_required(findings, name, "name or generateName is required");

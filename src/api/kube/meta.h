@@ -15,6 +15,9 @@ static inline bool check_name(Findings *findings, const Field *field, NameGramma
     return check_text(findings, field, node_string(field->node), grammar);
 }
 
+// The same for the start of a name, which may end in a dash.
+void check_name_prefix(Findings *findings, const Field *field, NameGrammar grammar);
+
 void check_labels(Findings *findings, const Field *labels);
 void check_annotations(Findings *findings, const Field *annotations);
 

@@ -255,3 +255,11 @@ NameProblems name_problems(NameGrammar grammar, Str name)
         checks[grammar](name, &problems);
     return problems;
 }
+
+const char *name_problems_joined(Arena *arena, NameProblems problems, const char *separator)
+{
+    Str texts[COUNT_OF(problems.items)];
+    for (size_t i = 0; i < problems.len; i++)
+        texts[i] = str_from(problems.items[i]);
+    return str_join(arena, texts, problems.len, str_from(separator)).ptr;
+}

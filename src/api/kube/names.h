@@ -31,6 +31,8 @@ typedef struct {
 
 NameProblems name_problems(NameGrammar grammar, Str name);
 
+const char *name_problems_joined(Arena *arena, NameProblems problems, const char *separator);
+
 static inline bool name_is_valid(NameGrammar grammar, Str name)
 {
     return name_problems(grammar, name).len == 0;

@@ -139,7 +139,11 @@ static const Node *zero_value(Arena *arena, const Schema *schema, const Node *nu
 static const Node *decode_element(Decoder *decoder, const Schema *schema, const Field *field)
 {
     const Node *value = field->node->kind == NODE_NULL ? NULL : decode(decoder, schema, field);
-    return value ? value : zero_value(decoder->findings->arena, schema, field->node);
+    if (value)
+        return value;
+    Field zero = *field;
+    zero.node = zero_value(decoder->findings->arena, schema, field->node);
+    return schema->defaults.len ? decode(decoder, schema, &zero) : zero.node;
 }
 
 static const Node *decode_list(Decoder *decoder, const Schema *item_schema, const Field *field)

@@ -48,8 +48,9 @@ static bool add_target(Arena *arena, Validation *validation, Str name, Error *er
     VEC_PUSH(arena, &validation->report->targets, target->name);
     VEC_PUSH(arena, &validation->admissions,
              (Admission){target, &validation->crds, settings->field_validation, settings->allow_sops,
-                         settings->require_schemas, .limit_changes = validation->limit_changes,
-                         .rule_watch.explains = settings->explain, .refuses_rival_crds = true});
+                         settings->require_schemas, .verdict_only = !settings->print_object,
+                         .limit_changes = validation->limit_changes, .rule_watch.explains = settings->explain,
+                         .refuses_rival_crds = true});
     return true;
 }
 

@@ -103,3 +103,9 @@ bool base64_decode(Arena *arena, Str text, Str *bytes, Error *err)
 {
     return base64_decode_with(arena, text, BASE64_STANDARD, bytes, err);
 }
+
+size_t base64_decoded_size(Str valid_text)
+{
+    Str unpadded = str_trim_right(valid_text, "=\r\n");
+    return (unpadded.len - str_count_byte(unpadded, '\n') - str_count_byte(unpadded, '\r')) * 3 / 4;
+}

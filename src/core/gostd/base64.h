@@ -13,6 +13,8 @@ typedef enum {
 void base64_add(Buf *out, Str bytes, unsigned options);
 Str base64_encode(Arena *arena, Str bytes);
 
+size_t base64_decoded_size(Str valid_text);
+
 // Fails with "illegal base64 data at input byte N". `bytes` then holds what was decoded before the fault.
 MUST_USE bool base64_decode_with(Arena *arena, Str text, unsigned options, Str *bytes, Error *err);
 MUST_USE bool base64_decode(Arena *arena, Str text, Str *bytes, Error *err);

@@ -22,6 +22,7 @@ enum { SERIAL_NUMBER_BYTES = 16, LONGEST_VALIDITY_DAYS = 2000000 };
     X(X509_set_pubkey) X(X509_check_private_key) X(X509_sign) X(X509_add_ext) X(X509_add1_ext_i2d) \
     X(X509_EXTENSION_free) X(X509V3_set_ctx) X(X509V3_EXT_conf_nid) X(X509_get0_subject_key_id) \
     X(GENERAL_NAMES_new) X(GENERAL_NAMES_free) X(GENERAL_NAME_new) X(GENERAL_NAME_set0_value) X(OPENSSL_sk_push) \
+    X(PEM_read_bio_X509_REQ) X(X509_REQ_get0_pubkey) X(X509_REQ_verify) X(X509_REQ_free) \
     X(ASN1_STRING_type_new) X(ASN1_STRING_set)
 
 static struct { X509_FUNCTIONS(LIBRARY_FIELD) } ssl;
@@ -237,4 +238,21 @@ bool x509_check_pair(KeyPair pair, Error *err)
     CLEANUP(free_certificate) X509 *certificate = NULL;
     CLEANUP(free_key) EVP_PKEY *key = NULL;
     return read_pair(pair, &certificate, &key, err);
+}
+
+X509Verdict x509_check_request(Str pem, Error *err)
+{
+    if (!str_contains(pem, STR("-----BEGIN CERTIFICATE REQUEST-----"))) {
+        error_set(err, "PEM block type must be CERTIFICATE REQUEST");
+        return X509_BAD;
+    }
+    if (!library_load(&library, err))
+        return X509_UNCHECKED;
+    CLEANUP(free_stream) BIO *stream = ssl.BIO_new_mem_buf(pem.ptr, (int)pem.len);
+    X509_REQ *request = stream ? ssl.PEM_read_bio_X509_REQ(stream, NULL, NULL, (char[]){""}) : NULL;
+    bool is_good = request && ssl.X509_REQ_verify(request, ssl.X509_REQ_get0_pubkey(request)) == 1;
+    if (!is_good)
+        error_set(err, request ? "the request's signature does not verify" : "the request cannot be parsed");
+    ssl.X509_REQ_free(request);
+    return is_good ? X509_GOOD : X509_BAD;
 }

@@ -28,3 +28,8 @@ MUST_USE bool x509_issue(Arena *arena, const CertificateRequest *request, KeyPai
 
 // Whether both halves can be read.
 MUST_USE bool x509_check_pair(KeyPair pair, Error *err);
+
+typedef enum { X509_GOOD, X509_BAD, X509_UNCHECKED } X509Verdict;  // the last for lack of the library
+
+// Whether a certificate request can be read, and is signed by its own key.
+X509Verdict x509_check_request(Str pem, Error *err);

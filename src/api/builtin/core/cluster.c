@@ -1,0 +1,73 @@
+// Namespaces, ServiceAccounts and Nodes.
+#include "api/builtin/core/pod.h"
+
+#include "api/kube/object.h"
+
+static const Node *prepare_namespace(Findings *findings, const Node *namespace, const Node *old)
+{
+    (void)old;
+    const Node *name = node_at(namespace, "metadata.name");
+    if (node_is_zero(name) || !findings_since(findings, RELEASE(1, 21)))
+        return namespace;
+    const Node *labels = node_with(findings->arena, object_labels(namespace), STR("kubernetes.io/metadata.name"), name);
+    return node_with_at(findings->arena, namespace, "metadata.labels", labels);
+}
+
+static void check_namespace(const Review *review)
+{
+    if (review->old)  // An update cannot touch the finalizers.
+        return;
+    FOR_FIELD_ITEMS (item, FIELD(review->spec, "finalizers")) {
+        const Field *finalizer = FIELD_AS(item, item->parent, "");
+        check_name(review->findings, finalizer, NAME_QUALIFIED);
+        if (!str_contains_byte(text_of(item), '/') && !is_one_of(text_of(item), "kubernetes|orphan|foregroundDeletion"))
+            cause_invalid(review->findings, finalizer,
+                          "name is neither a standard finalizer name nor is it fully qualified");
+    }
+}
+
+static void warn_of_service_account(const Review *review)
+{
+    const Field *annotation =
+        FIELD_KEY(FIELD(review->metadata, "annotations"), STR("kubernetes.io/enforce-mountable-secrets"));
+    if (annotation->node && findings_since(review->findings, RELEASE(1, 32)))
+        findings_warn_field(review->findings, annotation,
+                            "deprecated in v1.32+; prefer separate namespaces to isolate access to mounted secrets");
+}
+
+static void check_taints(Findings *findings, const Field *taints)
+{
+    static const Rule rules[] = {
+        RULE("key", ALWAYS, .grammar = NAME_QUALIFIED),
+        RULE("value", IF_SET, .grammar = NAME_LABEL_VALUE),
+        RULE("effect", REQUIRED, .one_of = TAINT_EFFECTS),
+        END,
+    };
+    Map seen = {0};
+    FOR_FIELD_ITEMS (taint, taints) {
+        check_rules(findings, taint, rules);
+        Str pair = str_join(findings->arena, (Str[]){GET_TEXT(taint->node, "effect"), GET_TEXT(taint->node, "key")}, 2,
+                            STR(" "));
+        if (!map_add(findings->arena, &seen, pair))
+            cause_with_value(findings, CAUSE_DUPLICATE, taint, go_shown(findings, "core.v1.Taint", taint->node),
+                             "taints must be unique by key and effect pair");
+    }
+}
+
+static void check_node(const Review *review)
+{
+    const Field *ranges = FIELD(review->spec, "podCIDRs"), *range = FIELD(review->spec, "podCIDR");
+    check_taints(review->findings, FIELD_AS(FIELD(review->spec, "taints"), review->metadata, "taints"));
+    if (is_set(range) && !node_equal(range->node, node_item(ranges->node, 0)))
+        check_cidr(review->findings, FIELD_AS(range, review->spec, "podCIDRs[0]"));
+    else
+        FOR_FIELD_ITEMS (item, ranges)
+            check_cidr(review->findings, item);
+}
+
+const KindRules cluster_kinds[] = {
+    {STR_INIT("ServiceAccount"), .warn = warn_of_service_account},
+    {STR_INIT("Namespace"), .name_grammar = NAME_DNS_LABEL, .prepare = prepare_namespace, .check = check_namespace},
+    {STR_INIT("Node"), .check = check_node},
+    END,
+};

@@ -1,0 +1,143 @@
+// The defaults of a pod spec that depend on other fields.
+#include "api/builtin/core/pod.h"
+
+#include "core/base/ascii.h"
+
+static bool has_upper_case(Str text)
+{
+    for (size_t i = 0; i < text.len; i++)
+        if (ascii_is_upper(text.ptr[i]))
+            return true;
+    return false;
+}
+
+// An image with neither tag nor digest means :latest. One that does not parse has no tag at all.
+static bool means_latest(Str image)
+{
+    Str name, digest, repository, tag, host, path;
+    bool has_digest = str_cut(image, '@', &name, &digest);
+    size_t slash = str_last_index_byte(name, '/');
+    bool has_tag = str_cut(slash == STR_NOT_FOUND ? name : str_skip(name, slash), ':', &repository, &tag);
+    if (has_tag ? !str_is(tag, "latest") : has_digest)
+        return false;
+    return name.len && !has_upper_case(str_cut(name, '/', &host, &path) ? path : name) &&
+           !str_contains_any(name, " ${}<>");
+}
+
+static const Node *prepare_container(Arena *arena, const Node *container, const void *context)
+{
+    (void)context;
+    if (GET_TEXT(container, "imagePullPolicy").len)
+        return container;
+    Str policy = means_latest(GET_TEXT(container, "image")) ? STR("Always") : STR("IfNotPresent");
+    return node_with(arena, container, STR("imagePullPolicy"), node_new_string(arena, policy));
+}
+
+static const Node *prepare_volume(Arena *arena, const Node *volume, const void *context)
+{
+    (void)context;
+    bool has_source = volume->len > (GET(volume, "name") != NULL);
+    return has_source ? volume : node_with(arena, volume, STR("emptyDir"), node_new_map(arena, NULL, 0));
+}
+
+static const Node *without_named(Arena *arena, const Node *owner, Str key, const Map *names)
+{
+    const Node *list = node_get(owner, key);
+    NodeList kept = {0};
+    FOR_ITEMS (item, list)
+        if (!map_find(names, GET_TEXT(item, "name")))
+            VEC_PUSH(arena, &kept, item);
+    return list ? node_with(arena, owner, key, node_with_items(arena, list, kept.items, kept.len)) : owner;
+}
+
+static const Node *without_mounts_of(Arena *arena, const Node *container, const void *names)
+{
+    return without_named(arena, container, STR("volumeMounts"), names);
+}
+
+// Behind their feature gate, image volumes vanish, and so do their mounts.
+static const Node *without_image_volumes(Arena *arena, const Node *spec)
+{
+    Map names = {0};
+    FOR_ITEMS (volume, GET(spec, "volumes"))
+        if (GET(volume, "image"))
+            map_add(arena, &names, GET_TEXT(volume, "name"));
+    if (names.len == 0)
+        return spec;
+    spec = without_named(arena, spec, STR("volumes"), &names);
+    spec = with_each_item(arena, spec, "containers", without_mounts_of, &names);
+    return with_each_item(arena, spec, "initContainers", without_mounts_of, &names);
+}
+
+// In 1.34 a restart policy is behind a feature gate, except for that of a sidecar.
+static const Node *without_restart_policy(Arena *arena, const Node *container, const void *kept)
+{
+    bool is_kept = kept && str_is(GET_TEXT(container, "restartPolicy"), kept);
+    return is_kept ? container : node_without(arena, container, STR("restartPolicy"));
+}
+
+static const Node *prepare_spec(Findings *findings, const Node *spec)
+{
+    Arena *arena = findings->arena;
+    spec = with_each_item(arena, spec, "containers", prepare_container, NULL);
+    spec = with_each_item(arena, spec, "initContainers", prepare_container, NULL);
+    spec = with_each_item(arena, spec, "volumes", prepare_volume, NULL);
+    if (!findings_since(findings, RELEASE(1, 35)))
+        spec = without_image_volumes(arena, spec);
+    if (findings->release == RELEASE(1, 34)) {
+        spec = with_each_item(arena, spec, "containers", without_restart_policy, NULL);
+        spec = with_each_item(arena, spec, "initContainers", without_restart_policy, "Always");
+    }
+    // serviceAccount is the old name of serviceAccountName, and the server keeps the two the same.
+    const Node *account = GET(spec, "serviceAccountName");
+    account = node_is_zero(account) ? GET(spec, "serviceAccount") : account;
+    if (node_is_zero(account))
+        return spec;
+    return node_with(arena, node_with(arena, spec, STR("serviceAccountName"), account), STR("serviceAccount"), account);
+}
+
+const Node *pod_spec_prepare(Findings *findings, const Node *object, const char *path)
+{
+    const Node *spec = node_at(object, path);
+    return spec ? node_with_at(findings->arena, object, path, prepare_spec(findings, spec)) : object;
+}
+
+static const Node *with_host_port(Arena *arena, const Node *port, const void *context)
+{
+    (void)context;
+    return with_default(arena, port, "hostPort", GET(port, "containerPort"));
+}
+
+static const Node *prepare_pod_container(Arena *arena, const Node *container, const void *spec)
+{
+    const Node *requests = node_at(container, "resources.requests"), *limits = node_at(container, "resources.limits");
+    container =
+        node_with_at(arena, container, "resources.requests", with_missing_entries(arena, requests, limits, NULL));
+    return node_bool(GET(spec, "hostNetwork")) ? with_each_item(arena, container, "ports", with_host_port, NULL)
+                                               : container;
+}
+
+// A pod with limits of its own requests what its containers do, or else those limits.
+static const Node *with_pod_requests(Arena *arena, const Node *spec)
+{
+    const Node *limits = node_at(spec, "resources.limits"), *requests = node_at(spec, "resources.requests");
+    if (node_is_zero(limits))
+        return spec;
+    requests = with_missing_entries(arena, requests, pod_requests_sum(arena, spec), "cpu|memory");
+    return node_with_at(arena, spec, "resources.requests", with_missing_entries(arena, requests, limits, "cpu|memory"));
+}
+
+const Node *pod_prepare(Findings *findings, const Node *pod, const Node *old)
+{
+    (void)old;
+    Arena *arena = findings->arena;
+    const Node *spec = prepare_spec(findings, GET(pod, "spec"));
+    spec = with_each_item(arena, spec, "containers", prepare_pod_container, spec);
+    spec = with_each_item(arena, spec, "initContainers", prepare_pod_container, spec);
+    spec = with_pod_requests(arena, spec);
+    if (!GET(spec, "enableServiceLinks"))
+        spec = node_with(arena, spec, STR("enableServiceLinks"), node_new_bool(arena, true));
+    if (node_int(GET(spec, "terminationGracePeriodSeconds")) < 0)
+        spec = node_with(arena, spec, STR("terminationGracePeriodSeconds"), node_new_int(arena, 1));
+    return node_with(arena, pod, STR("spec"), spec);
+}
