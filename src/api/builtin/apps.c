@@ -134,6 +134,16 @@ static void check_daemon_set(const Review *review)
     check_daemon_set_strategy(findings, FIELD(review->spec, "updateStrategy"));
 }
 
+static const Node *as_stored_claim(Arena *arena, const Node *claim, const void *context)
+{
+    (void)context;
+    const Node *stored =
+        MAP_OF(arena, {"apiVersion", .text = STR("v1")}, {"kind", .text = STR("PersistentVolumeClaim")},
+               {"metadata", GET(claim, "metadata")}, {"spec", GET(claim, "spec")},
+               {"status", MAP_OF(arena, {"phase", .text = STR("Pending")})});
+    return node_with_members(arena, claim, stored->members, stored->len);
+}
+
 static const Node *prepare_stateful_set(Findings *findings, const Node *object, const Node *old)
 {
     Arena *arena = findings->arena;
@@ -144,6 +154,7 @@ static const Node *prepare_stateful_set(Findings *findings, const Node *object, 
     }
     if (str_is(GET_TEXT(strategy, "type"), "RollingUpdate") && GET(strategy, "rollingUpdate"))
         strategy = with_default(arena, strategy, "rollingUpdate.partition", node_new_int(arena, 0));
+    object = with_each_item(arena, object, "spec.volumeClaimTemplates", as_stored_claim, NULL);
     return workload_prepare(findings, node_with_at(arena, object, "spec.updateStrategy", strategy), old);
 }
 
@@ -208,7 +219,6 @@ static void check_stateful_set(const Review *review)
         RULE("persistentVolumeClaimRetentionPolicy", IF_PRESENT, .rules = retention),
         RULE("ordinals", IF_SET, .rules = ordinals),
         RULE("serviceName", IF_SET, .grammar = NAME_DNS_LABEL, .since = RELEASE(1, 33)),
-        RULE("volumeClaimTemplates", EACH, .rules = claim),
         END,
     };
     Findings *findings = review->findings;
@@ -216,6 +226,9 @@ static void check_stateful_set(const Review *review)
     Field template = *FIELD(review->spec, "template");
     template.node = template_with_claims(findings->arena, review->spec->node);
     check_rules(findings, review->spec, rules);
+    if (!review->old)  // They cannot change, and were accepted once.
+        FOR_FIELD_ITEMS (item, FIELD(review->spec, "volumeClaimTemplates"))
+            check_rules(findings, item, claim);
     if (!check_workload_selector(findings, selector, "statefulset", true)) {
         cause_invalid_as(findings, selector, go_shown(findings, SELECTOR_TYPE, selector->node), NULL);
     } else {
@@ -226,12 +239,6 @@ static void check_stateful_set(const Review *review)
     check_runs_forever(findings, &template, "StatefulSet");
 }
 
-static const Node *without_claim_status(Arena *arena, const Node *claim, const void *context)
-{
-    (void)context;
-    return MAP_OF(arena, {"metadata", GET(claim, "metadata")}, {"spec", GET(claim, "spec")});
-}
-
 static const Node *fixed_part(const Findings *findings, const Node *spec)
 {
     Str rest = STR("replicas|ordinals|template|updateStrategy|revisionHistoryLimit|"
@@ -239,7 +246,7 @@ static const Node *fixed_part(const Findings *findings, const Node *spec)
         key;
     while (str_next(&rest, '|', &key))
         spec = node_without(findings->arena, spec, key);
-    return with_each_item(findings->arena, spec, "volumeClaimTemplates", without_claim_status, NULL);
+    return spec;
 }
 
 static void check_stateful_set_update(const Review *review)

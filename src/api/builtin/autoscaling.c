@@ -169,6 +169,8 @@ static const Node *prepare_autoscaler(Findings *findings, const Node *object, co
 {
     (void)old;
     Arena *arena = findings->arena;
+    if (str_is(gvk_of(object).version, "v1") && !node_at(object, "spec.targetCPUUtilizationPercentage"))
+        return node_with_at(arena, object, "spec.targetCPUUtilizationPercentage", node_new_int(arena, 80));
     if (!node_at(object, "spec.behavior"))
         return object;
     const Node *policies[] = {scaling_policy(arena, STR("Pods"), 4), scaling_policy(arena, STR("Percent"), 100)};

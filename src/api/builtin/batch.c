@@ -11,9 +11,6 @@
 #define UID_LABEL "batch.kubernetes.io/controller-uid"
 #define NAME_LABEL "batch.kubernetes.io/job-name"
 
-// Stands for the uid that the server would give the Job.
-#define UNKNOWN_UID "00000000-0000-0000-0000-000000000000"
-
 static const Node *with_default_number(Arena *arena, const Node *spec, Str key, int64_t value)
 {
     return node_get(spec, key) ? spec : node_with(arena, spec, key, node_new_int(arena, value));
@@ -75,7 +72,8 @@ static const Node *prepare_job(Findings *findings, const Node *job, const Node *
     job = workload_prepare(findings, node_with(arena, job, STR("spec"), with_job_defaults(findings, GET(job, "spec"))),
                            old);
     bool shares_labels = node_at(job, "spec.template.metadata.labels");  // and then the generated ones too
-    if (!node_bool(node_at(job, "spec.manualSelector")) && !selects_a_real_uid(old ? old : job))
+    if (!node_bool(node_at(job, "spec.manualSelector")) && !selects_a_real_uid(old ? old : job) &&
+        !node_bool(node_at(old, "spec.manualSelector")))
         job = with_generated_selector(findings, job);
     return shares_labels ? with_default(arena, job, "metadata.labels", node_at(job, "spec.template.metadata.labels"))
                          : job;

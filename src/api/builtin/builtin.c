@@ -50,26 +50,54 @@ static bool is_a_review(const KindInfo *kind)
 
 static void check_without_rules(Findings *findings, const KindInfo *kind, const Field *root)
 {
+    // An Event's name may be anything, and an IPAddress's is the address.
+    NameGrammar grammar = is_one_of(kind->gvk.kind, "Event|IPAddress|Binding|CertificateSigningRequest")
+                              ? NAME_PATH_SEGMENT
+                              : NAME_DNS_SUBDOMAIN;
     if (!is_a_review(kind))
-        check_object_meta(findings, FIELD(root, "metadata"), (MetaRules){NAME_PATH_SEGMENT, kind->namespaced});
-    if (!str_is(kind->gvk.kind, "CustomResourceDefinition"))
-        findings_note(findings, FIELD(root, "kind"),
-                      "only the fields and metadata of %.*s %.*s are checked, not its own rules",
-                      STR_ARG(kind->api_version), STR_ARG(kind->gvk.kind));
+        check_object_meta(findings, FIELD(root, "metadata"), (MetaRules){grammar, kind->namespaced});
+    findings_note(findings, FIELD(root, "kind"),
+                  "only the fields and metadata of %.*s %.*s are checked, not its own rules",
+                  STR_ARG(kind->api_version), STR_ARG(kind->gvk.kind));
+}
+
+// Kinds whose generation the server sets itself, whatever the object says.
+static const char counts_generations[] =
+    "Deployment|DaemonSet|StatefulSet|ReplicaSet|ReplicationController|Job|CronJob|Pod|PodTemplate|Ingress|"
+    "IngressClass|NetworkPolicy|PodDisruptionBudget|EndpointSlice|PriorityClass|ValidatingWebhookConfiguration|"
+    "MutatingWebhookConfiguration|"
+    "ValidatingAdmissionPolicy|ValidatingAdmissionPolicyBinding|FlowSchema|PriorityLevelConfiguration";
+
+static void check_metadata(const KindRules *rules, const Review *review)
+{
+    Findings *findings = review->findings;
+    // An old object's name was accepted once, perhaps under other rules.
+    NameGrammar grammar = review->old           ? NAME_PATH_SEGMENT
+                          : rules->name_grammar ? rules->name_grammar
+                                                : NAME_DNS_SUBDOMAIN;
+    check_object_meta(findings, review->metadata,
+                      (MetaRules){grammar, review->kind->namespaced, !rules->plain_finalizers});
+    const Field *generation = FIELD(review->metadata, "generation"),
+                *grace = FIELD(review->metadata, "deletionGracePeriodSeconds");
+    if (generation->node && !review->old && !is_one_of(rules->kind, counts_generations))
+        check_not_negative(findings, generation);
+    if (grace->node && review->old)
+        check_immutable(findings, grace, "int64", node_at(review->old, "metadata.deletionGracePeriodSeconds"));
 }
 
 static void run_rules(const KindRules *rules, const Review *review)
 {
     Findings *findings = review->findings;
-    NameGrammar grammar = rules->name_grammar ? rules->name_grammar : NAME_DNS_SUBDOMAIN;
-    check_object_meta(findings, review->metadata,
-                      (MetaRules){grammar, review->kind->namespaced, !rules->plain_finalizers});
+    if (!rules->metadata_last)
+        check_metadata(rules, review);
     if (rules->rules)
         check_rules(findings, review->root, rules->rules);
     if (rules->check)
         rules->check(review);
     if (rules->check_update && review->old)
         rules->check_update(review);
+    if (rules->metadata_last && findings->causes.len == 0)
+        check_metadata(rules, review);
     if (rules->warn && findings->causes.len == 0)
         rules->warn(review);
 }

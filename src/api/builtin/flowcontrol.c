@@ -133,7 +133,6 @@ static void check_policy_rules(Findings *findings, const Field *policy)
 
 static void check_flow_schema(const Review *review)
 {
-    static const Rule distinguisher[] = {RULE("type", ALWAYS, .one_of = "ByNamespace|ByUser"), END};
     static const Rule level[] = {
         RULE("name", REQUIRED, "must reference a priority level", .grammar = NAME_DNS_SUBDOMAIN), END};
     static const Rule rules[] = {
@@ -145,8 +144,10 @@ static void check_flow_schema(const Review *review)
     const Field *precedence = FIELD(review->spec, "matchingPrecedence"),
                 *method = FIELD(review->spec, "distinguisherMethod");
     check_rules(findings, review->spec, rules);
-    if (method->node)
-        check_rules(findings, method, distinguisher);
+    if (method->node && !is_one_of(GET_TEXT(method->node, "type"), "ByNamespace|ByUser"))
+        cause_unsupported_as(findings, FIELD(method, "type"),
+                             go_shown(findings, "flowcontrol.v1.FlowDistinguisherMethod", method->node),
+                             "ByNamespace|ByUser");
     if (int_of(precedence) <= 0)
         cause_invalid(findings, precedence, "must be a positive value");
     else if (int_of(precedence) > 10000)

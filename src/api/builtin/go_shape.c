@@ -68,7 +68,9 @@ static const Node *reshape_field(const Shaper *shaper, const GoField *field, con
                                                  str_is(field->type, "intorstring"));
     if (is_empty && !writes_every_field && !field->always_written && !is_never_empty)
         return NULL;
-    return value ? value : zero_of(shaper, field);
+    bool loses_emptiness =
+        shaper->shape == SHAPE_STORED && is_empty && !is_struct(field->type);  // [] comes back as null.
+    return value && !loses_emptiness ? value : zero_of(shaper, field);
 }
 
 static const Node *reshape_struct(const Shaper *shaper, Str type, const Node *map, const Node *parent)
@@ -89,7 +91,10 @@ static const Node *reshape_struct(const Shaper *shaper, Str type, const Node *ma
         const Node *key = as_internal ? node_new_string(arena, field.go_name)
                           : written   ? written->key
                                       : node_new_string(arena, name);
-        if (value)
+        if (as_internal && str_is(field.go_name, "ObjectMeta"))  // It is embedded, so its fields are the struct's own.
+            FOR_MEMBERS (member, value)
+                VEC_PUSH(arena, &members, *member);
+        else if (value)
             VEC_PUSH(arena, &members, (Member){key, value});
         unlisted = node_without(arena, unlisted, name);
     }

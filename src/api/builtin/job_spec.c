@@ -11,7 +11,9 @@ static bool is_indexed(const Node *spec)
 
 static void require_indexed(Findings *findings, const Field *field)
 {
-    if (!is_indexed(field->parent->node))
+    // With a mode that is neither, the server says only that.
+    if (is_one_of(GET_TEXT(field->parent->node, "completionMode"), "|NonIndexed") ||
+        (!is_indexed(field->parent->node) && field->node->kind == NODE_MAP))
         cause_invalid_as(findings, field, go_shown(findings, "batch.v1.SuccessPolicy", field->node),
                          "requires indexed completion mode");
 }

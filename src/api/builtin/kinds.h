@@ -6,6 +6,9 @@
 #include "api/catalog/target.h"
 #include "core/doc/edit.h"
 
+// Stands for a uid that the server would generate.
+#define UNKNOWN_UID "00000000-0000-0000-0000-000000000000"
+
 // An object under review. It has its defaults, and so has the old one.
 typedef struct {
     Findings *findings;
@@ -21,6 +24,7 @@ typedef struct {
     const char *versions;  // with '|' between them, if these rules are not for all
     NameGrammar name_grammar;
     bool plain_finalizers;  // A finalizer need not have a slash.
+    bool metadata_last;     // The server looks at the metadata only if all else is well.
 
     // Defaults that depend on other fields. `old` is NULL for a create, and for the old object itself.
     const Node *(*prepare)(Findings *findings, const Node *object, const Node *old);

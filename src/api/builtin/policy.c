@@ -26,6 +26,6 @@ static void check_budget(const Review *review)
 
 const KindRules policy_kinds[] = {
     {STR_INIT("PodDisruptionBudget"), .name_grammar = NAME_PATH_SEGMENT, .plain_finalizers = true,
-     .check = check_budget},
+     .metadata_last = true, .check = check_budget},
     END,
 };

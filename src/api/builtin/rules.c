@@ -179,7 +179,7 @@ void check_fully_qualified_name(Findings *findings, const Field *field)
     if (!is_set(field))
         cause_required(findings, field, NULL);
     else if (problems.len)
-        cause_invalid(findings, field, "%s", name_problems_joined(findings->arena, problems, ","));
+        cause_invalid(findings, field, "%s", name_problems_text(findings->arena, problems, ","));
     else if (str_count_byte(text_of(field), '.') < 2)
         cause_invalid(findings, field, "should be a domain with at least three segments separated by dots");
 }
@@ -292,4 +292,11 @@ Field field_trimmed(Arena *arena, const Field *field)
     if (field->node)
         trimmed.node = node_place(node_new_string(arena, str_trim_space(text_of(field))), field->node);
     return trimmed;
+}
+
+void forbid_each(Findings *findings, const Field *object, const char *keys, bool only_if_set, const char *why)
+{
+    FOR_MEMBERS (member, object->node)
+        if (is_one_of(member_name(member), keys) && !(only_if_set && node_is_zero(member->value)))
+            cause_forbidden(findings, (Field[]){field_of_member(object, member, STEP_NAME)}, "%s", why);
 }

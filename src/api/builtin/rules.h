@@ -114,6 +114,9 @@ bool path_has_backstep(Str path);
 void check_descending_path(Findings *findings, const Field *field, Str path);
 void check_no_backsteps(Findings *findings, const Field *field, Str path);
 
+// Forbidden, for each of these keys that the object has. With `only_if_set`, false and empty count as absent.
+void forbid_each(Findings *findings, const Field *object, const char *keys, bool only_if_set, const char *why);
+
 // Duplicate, for each item whose `key` (or, if NULL, itself) repeats that of an earlier one. Empty ones do not count.
 void check_unique(Findings *findings, const Field *list, const char *key);
 

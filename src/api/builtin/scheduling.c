@@ -52,7 +52,7 @@ static void check_distinct_tolerations(Findings *findings, const Field *tolerati
 {
     Arena *arena = findings->arena;
     Map seen = {0};
-    check_tolerations(findings, tolerations);
+    check_tolerations(findings, FIELD_AS(tolerations, tolerations, "tolerations"));
     FOR_FIELD_ITEMS (toleration, tolerations) {
         Str identity =
             go_shown(findings, "core.v1.Toleration", node_without(arena, toleration->node, STR("tolerationSeconds")));
@@ -83,9 +83,10 @@ static void check_runtime_class_update(const Review *review)
 
 static void warn_of_runtime_class(const Review *review)
 {
-    if (findings_since(review->findings, RELEASE(1, 27)))
-        warn_of_node_selector(review->findings, FIELD_AS(FIELD(FIELD(review->root, "scheduling"), "nodeSelector"), NULL,
-                                                         "scheduling.nodeSelector"));
+    const Field *selector = FIELD(FIELD(review->root, "scheduling"), "nodeSelector");
+    FOR_FIELD_ENTRIES (entry, selector)
+        if (findings_since(review->findings, RELEASE(1, 27)))
+            warn_of_node_label(review->findings, FIELD_AS(entry, selector, ""), entry->name, false);
 }
 
 const KindRules node_kinds[] = {

@@ -60,7 +60,8 @@ static void check_topologies(Findings *findings, const Field *terms)
         FOR_FIELD_ITEMS (item, expressions)
             check_rules(findings, item, expression);
         check_unique(findings, expressions, "key");
-        if (!map_add(arena, &meanings, json_text(arena, topology_meaning(arena, term->node), JSON_SORT_KEYS)))
+        if (!is_set(expressions) ||
+            !map_add(arena, &meanings, json_text(arena, topology_meaning(arena, term->node), JSON_SORT_KEYS)))
             cause_with_value(findings, CAUSE_DUPLICATE, expressions, STR("\"\""), NULL);
     }
 }
@@ -131,7 +132,7 @@ static void check_driver(const Review *review)
         RULE("fsGroupPolicy", IF_PRESENT, .one_of = "File|None|ReadWriteOnceWithFSType"),
         RULE("volumeLifecycleModes", IF_SET, .check = check_lifecycle_modes),
         RULE("tokenRequests", IF_SET, .check = check_token_requests),
-        RULE("nodeAllocatableUpdatePeriodSeconds", IF_PRESENT, .check = check_update_period, .since = RELEASE(1, 34)),
+        RULE("nodeAllocatableUpdatePeriodSeconds", IF_PRESENT, .check = check_update_period),
         END,
     };
     check_rules(review->findings, review->spec, rules);

@@ -256,7 +256,7 @@ NameProblems name_problems(NameGrammar grammar, Str name)
     return problems;
 }
 
-const char *name_problems_joined(Arena *arena, NameProblems problems, const char *separator)
+const char *name_problems_text(Arena *arena, NameProblems problems, const char *separator)
 {
     Str texts[COUNT_OF(problems.items)];
     for (size_t i = 0; i < problems.len; i++)

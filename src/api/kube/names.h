@@ -31,7 +31,7 @@ typedef struct {
 
 NameProblems name_problems(NameGrammar grammar, Str name);
 
-const char *name_problems_joined(Arena *arena, NameProblems problems, const char *separator);
+const char *name_problems_text(Arena *arena, NameProblems problems, const char *separator);
 
 static inline bool name_is_valid(NameGrammar grammar, Str name)
 {

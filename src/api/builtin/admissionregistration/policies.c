@@ -22,20 +22,15 @@ static const Rule named_rule[] = {
 static const Rule match_rules[] = {
     RULE("matchPolicy", ALWAYS, .one_of = "Equivalent|Exact"),
     RULE("namespaceSelector", IF_SET, .check = check_label_selector),
+    RULE("objectSelector", IF_SET, .check = check_label_selector),
     RULE("resourceRules", EACH, .rules = named_rule),
     RULE("excludeResourceRules", EACH, .rules = named_rule),
     END,
 };
 
-static void check_match_resources(Findings *findings, const Field *match)
-{
-    check_rules(findings, match, match_rules);
-    check_label_selector(findings, FIELD_AS(FIELD(match, "objectSelector"), match, "labelSelector"));
-}
-
 static void check_constraints(Findings *findings, const Field *constraints)
 {
-    check_match_resources(findings, constraints);
+    check_rules(findings, constraints, match_rules);
     check_is_set(findings, FIELD(constraints, "resourceRules"));
 }
 
@@ -44,7 +39,7 @@ static void check_joined(Findings *findings, const Field *field, Str text, NameG
     NameProblems problems = name_problems(grammar, text);
     if (problems.len)
         cause_invalid_as(findings, field, string_shown(findings->arena, text), "%s",
-                         name_problems_joined(findings->arena, problems, ","));
+                         name_problems_text(findings->arena, problems, ","));
 }
 
 static void check_param_api_version(Findings *findings, const Field *field)
@@ -68,7 +63,7 @@ static void check_param_kind(Findings *findings, const Field *kind)
     NameProblems problems = name_problems(NAME_DNS_1035_LABEL, str_to_lower(findings->arena, text_of(kind)));
     if (problems.len)
         cause_invalid(findings, kind, "may have mixed case, but should otherwise match: %s",
-                      name_problems_joined(findings->arena, problems, ","));
+                      name_problems_text(findings->arena, problems, ","));
 }
 
 static bool is_cel_identifier(Str name)
@@ -91,7 +86,7 @@ static void declare_variable(ExpressionScope *scope, const Field *variable)
     if (is_blank(name))
         cause_required(findings, name, "name is not specified");
     else if (!is_cel_identifier(text_of(name)))
-        cause_invalid(findings, name, "name is not a valid CEL identifier");
+        cause_invalid(findings, name, "must be a valid CEL identifier");
     if (is_blank(expression)) {
         cause_required(findings, expression, "expression is not specified");
         return;
@@ -99,8 +94,11 @@ static void declare_variable(ExpressionScope *scope, const Field *variable)
     const CelType *type = check_expression(scope, expression, GIVES_ANYTHING);
     bool keeps_type = type && type->kind != CEL_OBJECT && type->kind != CEL_OPAQUE && type->kind != CEL_OPTIONAL &&
                       type->kind != CEL_TYPE;
-    VEC_PUSH(findings->arena, &scope->variables,
-             (CelField){text_of(name), text_of(name), keeps_type ? type : cel_type(CEL_DYN)});
+    CelField declared = {text_of(name), text_of(name), keeps_type ? type : cel_type(CEL_DYN)};
+    FOR_EACH (earlier, &scope->variables)
+        if (str_eq(earlier->name, declared.name))
+            *earlier = declared;
+    VEC_PUSH(findings->arena, &scope->variables, declared);
 }
 
 static void check_validation(ExpressionScope *scope, const Field *validation)
@@ -117,9 +115,9 @@ static void check_validation(ExpressionScope *scope, const Field *validation)
     else if (is_set(message_expression))
         check_expression(scope, message_expression, GIVES_MESSAGE);
     if (is_set(message) && is_blank(message))
-        cause_invalid(findings, message, "message must be non-empty if specified");
+        cause_invalid(findings, message, "must be non-empty if specified");
     else if (str_contains_any(str_trim_space(text_of(message)), "\r\n"))
-        cause_invalid(findings, message, "message must not contain line breaks");
+        cause_invalid(findings, message, "must not contain line breaks");
     if (reason->node)
         check_one_of(findings, reason, "Forbidden|Invalid|RequestEntityTooLarge");
 }
@@ -214,7 +212,7 @@ static void check_binding(const Review *review)
     static const Rule rules[] = {
         RULE("policyName", REQUIRED, .grammar = NAME_DNS_SUBDOMAIN),
         RULE("paramRef", IF_PRESENT, .check = check_param_ref),
-        RULE("matchResources", IF_PRESENT, .check = check_match_resources),
+        RULE("matchResources", IF_PRESENT, .rules = match_rules),
         RULE("validationActions", REQUIRED, "at least one validation action is required", .check = check_actions),
         END,
     };

@@ -53,11 +53,17 @@ static void check_service_port(Findings *findings, const Field *port)
         cause_invalid(findings, port, "port is not valid: must be between 1 and 65535, inclusive");
 }
 
+// The server reports each of these at the other's path.
+static void check_service_names(Findings *findings, const Field *service)
+{
+    check_is_set(findings, FIELD_AS(FIELD(service, "name"), service, "namespace"));
+    check_is_set(findings, FIELD_AS(FIELD(service, "namespace"), service, "name"));
+}
+
 static void check_client_config(Findings *findings, const Field *config)
 {
     static const Rule service[] = {
-        RULE("name", REQUIRED),
-        RULE("namespace", REQUIRED),
+        RULE("", ALWAYS, .check = check_service_names),
         RULE("port", ALWAYS, .check = check_service_port),
         RULE("path", IF_SET, .check = check_service_path),
         END,

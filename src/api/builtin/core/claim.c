@@ -205,6 +205,21 @@ static void check_persistent_volume(const Review *review)
         cause_forbidden(findings, policy, "may not be 'recycle' for a hostPath mount of '/'");
 }
 
+// The value with the old one's text wherever that was a beta label of nodes, which may be replaced.
+static const Node *with_beta_keys_of(Arena *arena, const Node *value, const Node *old)
+{
+    if (node_is(value, NODE_STRING) && str_contains(node_string(old), STR("beta.kubernetes.io/")))
+        return str_eq(path_base(node_text(value)), path_base(node_text(old))) ? old : value;
+    const Node *changed = value;
+    FOR_ITEMS (item, value)
+        changed =
+            node_with_item(arena, changed, item_index, with_beta_keys_of(arena, item, node_item(old, item_index)));
+    FOR_MEMBERS (member, value)
+        changed = node_with(arena, changed, member_name(member),
+                            with_beta_keys_of(arena, member->value, node_get(old, member_name(member))));
+    return changed;
+}
+
 static void check_persistent_volume_update(const Review *review)
 {
     static const char source[] = "core.v1.PersistentVolumeSource", expand_secret[] = "csi.controllerExpandSecretRef";
@@ -218,9 +233,13 @@ static void check_persistent_volume_update(const Review *review)
                                       go_diff(findings, source, old, spec).ptr));
     check_immutable(findings, FIELD_AS(FIELD(review->spec, "volumeMode"), NULL, "volumeMode"), "string",
                     GET(old, "volumeMode"));
-    if (GET(old, "nodeAffinity"))
-        check_immutable(findings, FIELD_AS(FIELD(review->spec, "nodeAffinity"), NULL, "nodeAffinity"),
-                        "core.v1.VolumeNodeAffinity", GET(old, "nodeAffinity"));
+    const Field *affinity = FIELD_AS(FIELD(review->spec, "nodeAffinity"), NULL, "nodeAffinity");
+    const Node *old_affinity = GET(old, "nodeAffinity");
+    if (old_affinity && !go_equal(findings, "core.v1.VolumeNodeAffinity",
+                                  with_beta_keys_of(findings->arena, affinity->node, old_affinity), old_affinity))
+        hint_recreate(cause_invalid_as(findings, affinity,
+                                       go_shown(findings, "core.v1.VolumeNodeAffinity", affinity->node),
+                                       "field is immutable, except for updating from beta label to GA"));
 }
 
 static void warn_of_persistent_volume(const Review *review)

@@ -54,20 +54,38 @@ static void check_taints(Findings *findings, const Field *taints)
     }
 }
 
+// Where the two disagree, the older field wins.
+static const Node *prepare_node(Findings *findings, const Node *node, const Node *old)
+{
+    (void)old;
+    const Node *range = node_at(node, "spec.podCIDR");
+    if (node_is_zero(range) || node_equal(range, node_item(node_at(node, "spec.podCIDRs"), 0)))
+        return node;
+    return node_with_at(findings->arena, node, "spec.podCIDRs", node_new_list(findings->arena, &range, 1));
+}
+
 static void check_node(const Review *review)
 {
-    const Field *ranges = FIELD(review->spec, "podCIDRs"), *range = FIELD(review->spec, "podCIDR");
     check_taints(review->findings, FIELD_AS(FIELD(review->spec, "taints"), review->metadata, "taints"));
-    if (is_set(range) && !node_equal(range->node, node_item(ranges->node, 0)))
-        check_cidr(review->findings, FIELD_AS(range, review->spec, "podCIDRs[0]"));
-    else
-        FOR_FIELD_ITEMS (item, ranges)
-            check_cidr(review->findings, item);
+    FOR_FIELD_ITEMS (range, FIELD(review->spec, "podCIDRs"))
+        check_cidr(review->findings, range);
+}
+
+static void check_node_update(const Review *review)
+{
+    static const char *const set_once[][2] = {{"podCIDRs", "podCIDR"}, {"providerID", "providerID"}};
+    for (size_t i = 0; i < COUNT_OF(set_once); i++) {
+        const Field *field = FIELD(review->spec, set_once[i][0]);
+        const Node *old = node_get(review->old_spec, field->name);
+        if (!node_is_zero(old) && !node_equal(old, field->node))
+            cause_forbidden(review->findings, field, "node updates may not change %s except from \"\" to valid",
+                            set_once[i][1]);
+    }
 }
 
 const KindRules cluster_kinds[] = {
     {STR_INIT("ServiceAccount"), .warn = warn_of_service_account},
     {STR_INIT("Namespace"), .name_grammar = NAME_DNS_LABEL, .prepare = prepare_namespace, .check = check_namespace},
-    {STR_INIT("Node"), .check = check_node},
+    {STR_INIT("Node"), .prepare = prepare_node, .check = check_node, .check_update = check_node_update},
     END,
 };

@@ -146,11 +146,28 @@ static void check_main_container(const PodScope *pod, const Field *container, Ma
         cause_forbidden(findings, restart, "may not be set for non-init containers");
 }
 
+static void check_ephemeral_container(const PodScope *pod, const Field *container, Map *names)
+{
+    static const char not_here[] = "cannot be set for an Ephemeral Container";
+    Findings *findings = pod->findings;
+    const Field *name = FIELD(container, "name"), *target = FIELD(container, "targetContainerName");
+    check_container(pod, container);
+    if (!map_add(findings->arena, names, text_of(name)))
+        cause_duplicate(findings, name);
+    if (is_set(target) && !container_named(pod->spec->node, text_of(target)))
+        cause_not_found(findings, target);
+    forbid_each(findings, container, "ports|resources|resizePolicy", true, not_here);
+    forbid_each(findings, container, "lifecycle|livenessProbe|readinessProbe|startupProbe", false, not_here);
+    FOR_FIELD_ITEMS (mount, FIELD(container, "volumeMounts"))
+        forbid_each(findings, mount, "subPath|subPathExpr", true, not_here);
+}
+
 void check_containers(const PodScope *pod)
 {
     Findings *findings = pod->findings;
     const Field *containers = FIELD(pod->spec, "containers"), *init_containers = FIELD(pod->spec, "initContainers");
-    bool has_several = count_of(containers) + count_of(init_containers) > 1;
+    bool has_several =
+        count_of(containers) + count_of(init_containers) > 1 || GET(pod->spec->node, "ephemeralContainers");
     Map names = {0}, host_ports = {0};
     if (!is_set(containers))
         cause_required(findings, containers, NULL);
@@ -165,4 +182,6 @@ void check_containers(const PodScope *pod)
         if (is_set(name) ? !map_add(findings->arena, &names, text_of(name)) : map_find(&names, STR("")) != NULL)
             cause_duplicate(findings, name);
     }
+    FOR_FIELD_ITEMS (container, FIELD(pod->spec, "ephemeralContainers"))
+        check_ephemeral_container(pod, container, &names);
 }

@@ -59,7 +59,7 @@ static void check_domain_name(Findings *findings, const Field *field)
         cause_required(findings, field, NULL);
     else if (problems.len)
         cause_invalid_as(findings, field, string_shown(findings->arena, name), "%s",
-                         name_problems_joined(findings->arena, problems, ","));
+                         name_problems_text(findings->arena, problems, ","));
     else if (!str_contains_byte(name, '.'))
         cause_invalid_as(findings, field, string_shown(findings->arena, name),
                          "should be a domain with at least two segments separated by dots");

@@ -161,17 +161,17 @@ static void check_deletion_cost(Findings *findings, const Field *cost)
         cause_invalid(findings, cost, "must be a 32bit integer");
 }
 
-static void check_pod_annotations(Findings *findings, const Field *annotations, const Node *spec)
+static void check_pod_annotations(Findings *findings, const Field *annotations, const Field *spec)
 {
     if (!is_set(annotations))
         return;
     const Field *mirror = FIELD_KEY(annotations, STR("kubernetes.io/config.mirror"));
-    if (mirror->node && GET_TEXT(spec, "nodeName").len == 0)
+    if (mirror->node && !is_set(FIELD(spec, "nodeName")))
         cause_invalid(findings, mirror, "must set spec.nodeName if mirror pod annotation is set");
     const Field *cost = FIELD_KEY(annotations, STR("controller.kubernetes.io/pod-deletion-cost"));
     if (cost->node && findings_since(findings, RELEASE(1, 22)))
         check_deletion_cost(findings, cost);
-    check_security_annotations(findings, annotations, spec);
+    check_profile_annotations(findings, annotations, spec);
 }
 
 void check_template_metadata(Findings *findings, const Field *template)
@@ -180,7 +180,7 @@ void check_template_metadata(Findings *findings, const Field *template)
     const Field *annotations = FIELD_AS(FIELD(metadata, "annotations"), template, "annotations");
     check_labels(findings, FIELD_AS(FIELD(metadata, "labels"), template, "labels"));
     check_annotations(findings, annotations);
-    check_pod_annotations(findings, annotations, GET(template->node, "spec"));
+    check_pod_annotations(findings, annotations, FIELD(template, "spec"));
 }
 
 void check_pod_template(Findings *findings, const Field *template)
@@ -212,14 +212,14 @@ static void check_pod(const Review *review)
 {
     Findings *findings = review->findings;
     const Field *spec = review->spec;
-    check_pod_annotations(findings, FIELD(review->metadata, "annotations"), spec->node);
+    check_pod_annotations(findings, FIELD(review->metadata, "annotations"), spec);
     check_pod_spec(findings, spec, true, meta_effective_name(findings->arena, review->metadata->node));
     check_token_needs_account(findings, spec);
     if (review->old)
         return;
     const Field *ephemeral = FIELD(spec, "ephemeralContainers"), *node_name = FIELD(spec, "nodeName");
     if (is_set(ephemeral))
-        cause_forbidden(findings, ephemeral, "cannot be set on create; use the ephemeralcontainers updates instead");
+        cause_forbidden(findings, ephemeral, "cannot be set on create");
     if (is_set(node_name) && is_set(FIELD(spec, "schedulingGates")))
         cause_forbidden(findings, node_name, "cannot be set until all schedulingGates have been cleared");
 }
@@ -234,7 +234,7 @@ static void warn_of_bare_pod(const Review *review)
         findings_warn_field(findings, FIELD(review->metadata, "name"),
                             "this is used in the Pod's hostname, which can result in surprising behavior; a DNS label "
                             "is recommended: [%s]",
-                            name_problems_joined(findings->arena, problems, " "));
+                            name_problems_text(findings->arena, problems, " "));
     warn_of_pod(findings, review->root);
 }
 

@@ -5,9 +5,6 @@
 #include "api/kube/quantity.h"
 
 #define TAINT_EFFECTS "NoSchedule|PreferNoSchedule|NoExecute"
-#define SECCOMP_POD_ANNOTATION "seccomp.security.alpha.kubernetes.io/pod"
-#define SECCOMP_CONTAINER_ANNOTATION "container.seccomp.security.alpha.kubernetes.io/"
-#define APPARMOR_ANNOTATION "container.apparmor.security.beta.kubernetes.io/"
 
 // What a container's rules need to know of its pod.
 typedef struct {
@@ -29,7 +26,7 @@ void check_pod_update(const Review *review);
 
 // pod_warnings.c. `owner` has `metadata` and `spec`: a template or a Pod.
 Check warn_of_pod;
-Check warn_of_node_selector, warn_of_node_term, warn_of_retired_driver, warn_of_fractional_bytes;
+Check warn_of_node_term, warn_of_retired_driver, warn_of_fractional_bytes;
 void warn_of_node_label(Findings *findings, const Field *field, Str key, bool names_key);
 
 // container.c
@@ -56,12 +53,16 @@ bool resource_may_overcommit(Str name);
 Check check_resource_name, check_container_resource_name, check_resource_quantity, check_overhead;
 void check_container_resources(const PodScope *pod, const Field *resources);
 void check_pod_resources(const PodScope *pod);
-const Node *pod_requests_sum(Arena *arena, const Node *spec);
+const Node *pod_resources_sum(Arena *arena, const Node *spec, const char *side);  // "requests" or "limits"
 
 // security.c
 void check_pod_security(const PodScope *pod);
 void check_container_security(const PodScope *pod, const Field *context);
-void check_security_annotations(Findings *findings, const Field *annotations, const Node *spec);
+
+// profile_annotations.c
+ItemChange with_apparmor_from_annotation;  // Its context is the Pod.
+void check_profile_annotations(Findings *findings, const Field *annotations, const Field *spec);
+void warn_of_profile_annotation(Findings *findings, const Field *annotation, const Node *spec);
 
 // scheduling.c
 Check check_affinity, check_tolerations, check_topology_spread, check_node_selector;
@@ -69,6 +70,9 @@ Check check_affinity, check_tolerations, check_topology_spread, check_node_selec
 // volume.c
 void check_volumes(PodScope *pod, Str pod_name);
 void check_volume_mounts(const PodScope *pod, const Field *container);
+
+// volume_overlaps.c
+Check warn_of_overlapping_files;
 
 // volume_files.c
 Check check_token_lifetime;

@@ -2,13 +2,18 @@
 #include "api/builtin/core/pod.h"
 
 #include "core/base/ascii.h"
+#include "core/doc/literal.h"
 
-static bool has_upper_case(Str text)
+// Parts of lower-case letters and digits, which may have . _ and - inside.
+static bool is_repository(Str path)
 {
-    for (size_t i = 0; i < text.len; i++)
-        if (ascii_is_upper(text.ptr[i]))
-            return true;
-    return false;
+    for (size_t i = 0; i < path.len; i++) {
+        bool at_an_end = i == 0 || i + 1 == path.len || path.ptr[i - 1] == '/' || path.ptr[i + 1] == '/';
+        if (!ascii_is_lower(path.ptr[i]) && !ascii_is_digit(path.ptr[i]) &&
+            (at_an_end || !str_contains_byte(STR("._-/"), path.ptr[i])))
+            return false;
+    }
+    return path.len > 0 && path.len <= 255;
 }
 
 // An image with neither tag nor digest means :latest. One that does not parse has no tag at all.
@@ -20,8 +25,10 @@ static bool means_latest(Str image)
     bool has_tag = str_cut(slash == STR_NOT_FOUND ? name : str_skip(name, slash), ':', &repository, &tag);
     if (has_tag ? !str_is(tag, "latest") : has_digest)
         return false;
-    return name.len && !has_upper_case(str_cut(name, '/', &host, &path) ? path : name) &&
-           !str_contains_any(name, " ${}<>");
+    name = str_trim_suffix(name, STR(":latest"));
+    bool has_host =
+        str_cut(name, '/', &host, &path) && host.len && ascii_is_alnum(host.ptr[0]) && str_contains_any(host, ".:");
+    return is_repository(has_host ? path : name);
 }
 
 static const Node *prepare_container(Arena *arena, const Node *container, const void *context)
@@ -81,6 +88,7 @@ static const Node *prepare_spec(Findings *findings, const Node *spec)
     Arena *arena = findings->arena;
     spec = with_each_item(arena, spec, "containers", prepare_container, NULL);
     spec = with_each_item(arena, spec, "initContainers", prepare_container, NULL);
+    spec = with_each_item(arena, spec, "ephemeralContainers", prepare_container, NULL);
     spec = with_each_item(arena, spec, "volumes", prepare_volume, NULL);
     if (!findings_since(findings, RELEASE(1, 35)))
         spec = without_image_volumes(arena, spec);
@@ -123,8 +131,51 @@ static const Node *with_pod_requests(Arena *arena, const Node *spec)
     const Node *limits = node_at(spec, "resources.limits"), *requests = node_at(spec, "resources.requests");
     if (node_is_zero(limits))
         return spec;
-    requests = with_missing_entries(arena, requests, pod_requests_sum(arena, spec), "cpu|memory");
-    return node_with_at(arena, spec, "resources.requests", with_missing_entries(arena, requests, limits, "cpu|memory"));
+    requests = with_missing_entries(arena, requests, pod_resources_sum(arena, spec, "requests"), "cpu|memory");
+    requests = with_missing_entries(arena, requests, limits, "cpu|memory");
+    FOR_MEMBERS (limit, limits)
+        if (str_has_prefix(member_name(limit), STR("hugepages-")) && !node_get(requests, member_name(limit)))
+            requests = node_with(arena, requests, member_name(limit), limit->value);
+    return node_with_at(arena, spec, "resources.requests", requests);
+}
+
+// An expression that is there already was put there by the server, when the pod was created.
+static const Node *with_label_keys_as_expressions(Arena *arena, const Node *term, const void *labels)
+{
+    static const char *const lists[][2] = {{"matchLabelKeys", "In"}, {"mismatchLabelKeys", "NotIn"}};
+    static const char path[] = "labelSelector.matchExpressions";
+    if (GET(term, "podAffinityTerm"))
+        return node_with(arena, term, STR("podAffinityTerm"),
+                         with_label_keys_as_expressions(arena, GET(term, "podAffinityTerm"), labels));
+    for (size_t i = 0; i < COUNT_OF(lists) && GET(term, "labelSelector"); i++) {
+        FOR_ITEMS (key, node_at(term, lists[i][0])) {
+            const Node *value = node_get(labels, node_string(key)), *expressions = node_at(term, path);
+            const Node *expression = MAP_OF(arena, {"key", key}, {"operator", .text = str_from(lists[i][1])},
+                                            {"values", node_new_list(arena, &value, 1)});
+            bool is_needed = value;
+            FOR_ITEMS (existing, expressions)
+                is_needed = is_needed && !node_equal(existing, expression);
+            if (is_needed)
+                term = node_with_at(arena, term, path,
+                                    node_with_item(arena, expressions, node_item_count(expressions), expression));
+        }
+    }
+    return term;
+}
+
+static const Node *with_own_labels_in_selectors(const Findings *findings, const Node *spec, const Node *labels)
+{
+    static const char *const paths[] = {
+        "affinity.podAffinity.requiredDuringSchedulingIgnoredDuringExecution",
+        "affinity.podAffinity.preferredDuringSchedulingIgnoredDuringExecution",
+        "affinity.podAntiAffinity.requiredDuringSchedulingIgnoredDuringExecution",
+        "affinity.podAntiAffinity.preferredDuringSchedulingIgnoredDuringExecution",
+    };
+    for (size_t i = 0; i < COUNT_OF(paths) && GET(spec, "affinity"); i++)
+        spec = with_each_item(findings->arena, spec, paths[i], with_label_keys_as_expressions, labels);
+    if (!findings_since(findings, RELEASE(1, 34)))
+        return spec;
+    return with_each_item(findings->arena, spec, "topologySpreadConstraints", with_label_keys_as_expressions, labels);
 }
 
 const Node *pod_prepare(Findings *findings, const Node *pod, const Node *old)
@@ -134,7 +185,11 @@ const Node *pod_prepare(Findings *findings, const Node *pod, const Node *old)
     const Node *spec = prepare_spec(findings, GET(pod, "spec"));
     spec = with_each_item(arena, spec, "containers", prepare_pod_container, spec);
     spec = with_each_item(arena, spec, "initContainers", prepare_pod_container, spec);
-    spec = with_pod_requests(arena, spec);
+    spec = with_own_labels_in_selectors(findings, with_pod_requests(arena, spec), object_labels(pod));
+    if (object_annotations(pod) && findings_since(findings, RELEASE(1, 30))) {
+        spec = with_each_item(arena, spec, "containers", with_apparmor_from_annotation, pod);
+        spec = with_each_item(arena, spec, "initContainers", with_apparmor_from_annotation, pod);
+    }
     if (!GET(spec, "enableServiceLinks"))
         spec = node_with(arena, spec, STR("enableServiceLinks"), node_new_bool(arena, true));
     if (node_int(GET(spec, "terminationGracePeriodSeconds")) < 0)

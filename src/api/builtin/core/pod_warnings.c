@@ -27,7 +27,7 @@ static void warn_of_label_key(Findings *findings, const Field *key)
     warn_of_node_label(findings, key, text_of(key), true);
 }
 
-void warn_of_node_selector(Findings *findings, const Field *selector)
+static void warn_of_node_selector(Findings *findings, const Field *selector)
 {
     FOR_FIELD_ENTRIES (entry, selector)
         warn_of_node_label(findings, entry, entry->name, false);
@@ -96,6 +96,7 @@ void warn_of_retired_driver(Findings *findings, const Field *volume)
 static void warn_of_volume(Findings *findings, const Field *volume)
 {
     warn_of_retired_driver(findings, volume);
+    warn_of_overlapping_files(findings, volume);
     const Field *ephemeral = FIELD(volume, "ephemeral");
     if (ephemeral->node)
         warn_of_claim_spec(findings, FIELD(FIELD(ephemeral, "volumeClaimTemplate"), "spec"));
@@ -159,7 +160,9 @@ static void warn_of_env(Findings *findings, const Field *variables)
     Map defined = {0};
     FOR_FIELD_ITEMS (variable, variables) {
         Str name = GET_TEXT(variable->node, "name");
-        if (!map_add(arena, &defined, name))
+        // A value may build on the one that it hides.
+        if (!map_add(arena, &defined, name) &&
+            !str_contains(GET_TEXT(variable->node, "value"), str_format(arena, "$(%.*s)", STR_ARG(name))))
             findings_warn_field(findings, variable,
                                 "hides previous definition of %s, which may be dropped when using apply",
                                 strconv_quote(arena, name));
@@ -247,19 +250,9 @@ static void survey_ports(void *context, const Field *container_field)
 
 static void warn_of_annotation(Findings *findings, const Field *annotation, const Node *spec)
 {
-    static const char seccomp_advice[] = "non-functional in v1.27+; use the \"seccompProfile\" field instead";
     Str key = annotation->name;
-    Str seccomp_container = str_trim_prefix(key, STR(SECCOMP_CONTAINER_ANNOTATION));
-    Str apparmor_container = str_trim_prefix(key, STR(APPARMOR_ANNOTATION));
-    const Node *owner = seccomp_container.len < key.len       ? container_named(spec, seccomp_container)
-                        : str_is(key, SECCOMP_POD_ANNOTATION) ? spec
-                                                              : NULL;
-    if (owner && !node_at(owner, "securityContext.seccompProfile"))
-        findings_warn_field(findings, annotation, "%s", seccomp_advice);
-    else if (apparmor_container.len < key.len && findings_since(findings, RELEASE(1, 30)) &&
-             !node_at(container_named(spec, apparmor_container), "securityContext.appArmorProfile"))
-        findings_warn_field(findings, annotation, "deprecated since v1.30; use the \"appArmorProfile\" field instead");
-    else if (str_is(key, "scheduler.alpha.kubernetes.io/critical-pod"))
+    warn_of_profile_annotation(findings, annotation, spec);
+    if (str_is(key, "scheduler.alpha.kubernetes.io/critical-pod"))
         findings_warn_field(findings, annotation,
                             "non-functional in v1.16+; use the \"priorityClassName\" field instead");
     else if (is_one_of(key, "security.alpha.kubernetes.io/sysctls|security.alpha.kubernetes.io/unsafe-sysctls"))

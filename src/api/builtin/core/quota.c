@@ -120,26 +120,6 @@ static void check_quota_update(const Review *review)
         check_immutable(review->findings, scopes, "[]string", old);
 }
 
-static void warn_of_quota(const Review *review)
-{
-    static const char *const resources[] = {"cpu", "memory", "storage", "ephemeral-storage"};
-    Findings *findings = review->findings;
-    Arena *arena = findings->arena;
-    const Field *hard = FIELD(review->spec, "hard");
-    for (size_t i = 0; i < COUNT_OF(resources) && !review->old && findings_since(findings, RELEASE(1, 33)); i++) {
-        Str limit_name = str_format(arena, "limits.%s", resources[i]),
-            request_name = str_format(arena, "requests.%s", resources[i]);
-        if (!node_get(hard->node, request_name) && i < 2)
-            request_name = str_from(resources[i]);
-        const Field *request = FIELD_KEY(hard, request_name);
-        const Node *limit = node_get(hard->node, limit_name);
-        if (request->node && limit && quantity_compare(resource_quantity(request->node), resource_quantity(limit)) > 0)
-            findings_warn(findings, request, "ResourceQuota %.*s (%s) should be less than %s (%s)",
-                          STR_ARG(request_name), quantity_text(arena, resource_quantity(request->node)).ptr,
-                          limit_name.ptr, quantity_text(arena, resource_quantity(limit)).ptr);
-    }
-}
-
 static const Node *filled_from(Arena *arena, const Node *item, const char *key, const char *source)
 {
     return node_with(arena, item, str_from(key),
@@ -158,6 +138,8 @@ static const Node *prepare_limit(Arena *arena, const Node *item, const void *con
 static const Node *prepare_limit_range(Findings *findings, const Node *object, const Node *old)
 {
     (void)old;
+    if (meta_effective_name(findings->arena, GET(object, "metadata")).len == 0)  // The server makes one up.
+        object = with_default_text(findings->arena, object, "metadata.name", UNKNOWN_UID);
     return with_each_item(findings->arena, object, "spec.limits", prepare_limit, NULL);
 }
 
@@ -259,7 +241,7 @@ static void check_limit_range(const Review *review)
 }
 
 const KindRules quota_kinds[] = {
-    {STR_INIT("ResourceQuota"), .rules = quota_rules, .check_update = check_quota_update, .warn = warn_of_quota},
+    {STR_INIT("ResourceQuota"), .rules = quota_rules, .check_update = check_quota_update},
     {STR_INIT("LimitRange"), .prepare = prepare_limit_range, .check = check_limit_range},
     END,
 };

@@ -210,10 +210,10 @@ typedef struct {
     Quantity running, sidecars, peak;
 } Demand;
 
-static void add_demand(Arena *arena, Map *demands, const Node *container, bool is_init)
+static void add_demand(Arena *arena, Map *demands, const Node *container, const char *side, bool is_init)
 {
     bool is_sidecar = is_init && str_is(GET_TEXT(container, "restartPolicy"), "Always");
-    FOR_MEMBERS (request, node_at(container, "resources.requests")) {
+    FOR_MEMBERS (request, node_at(GET(container, "resources"), side)) {
         MapEntry *entry = map_entry(arena, demands, member_name(request));
         Demand *demand = entry->value ? entry->value : (entry->value = ARENA_NEW(arena, Demand, 1));
         Quantity amount = resource_quantity(request->value), while_starting = quantity_sum(demand->sidecars, amount);
@@ -227,13 +227,13 @@ static void add_demand(Arena *arena, Map *demands, const Node *container, bool i
 }
 
 // The most that the containers need at any one time.
-const Node *pod_requests_sum(Arena *arena, const Node *spec)
+const Node *pod_resources_sum(Arena *arena, const Node *spec, const char *side)
 {
     Map demands = {0};
     FOR_ITEMS (container, GET(spec, "containers"))
-        add_demand(arena, &demands, container, false);
+        add_demand(arena, &demands, container, side, false);
     FOR_ITEMS (container, GET(spec, "initContainers"))
-        add_demand(arena, &demands, container, true);
+        add_demand(arena, &demands, container, side, true);
     MemberList sums = {0};
     FOR_EACH (entry, &demands) {
         const Demand *demand = entry->value;
@@ -268,6 +268,22 @@ static void check_container_limits_fit(Findings *findings, const Field *resource
     }
 }
 
+// Containers' limits may add up to more than the pod's, except for huge pages.
+static void check_covers_containers(const PodScope *pod, const Field *resources, const char *side)
+{
+    Findings *findings = pod->findings;
+    const Node *sums = pod_resources_sum(findings->arena, pod->spec->node, side);
+    FOR_FIELD_ENTRIES (entry, FIELD(resources, side)) {
+        const Node *sum =
+            is_huge_pages(entry->name) || strcmp(side, "requests") == 0 ? node_get(sums, entry->name) : NULL;
+        Quantity amount = resource_quantity(entry->node);
+        if (sum && quantity_compare(resource_quantity(sum), amount) > 0)
+            cause_invalid_as(findings, entry, quantity_shown(findings->arena, amount),
+                             "must be greater than or equal to aggregate container %s of %.*s", side,
+                             STR_ARG(node_text(sum)));
+    }
+}
+
 void check_pod_resources(const PodScope *pod)
 {
     Findings *findings = pod->findings;
@@ -282,14 +298,7 @@ void check_pod_resources(const PodScope *pod)
         cause_forbidden(findings, claims, "claims may not be set for Resources at pod-level");
     check_requirements(findings, resources, check_pod_resource_name);
     check_claims(pod, claims);
-    const Node *sums = pod_requests_sum(findings->arena, pod->spec->node);
-    FOR_FIELD_ENTRIES (request, FIELD(resources, "requests")) {
-        const Node *sum = node_get(sums, request->name);
-        Quantity amount = resource_quantity(request->node);
-        if (sum && quantity_compare(resource_quantity(sum), amount) > 0)
-            cause_invalid_as(findings, request, quantity_shown(findings->arena, amount),
-                             "must be greater than or equal to aggregate container requests of %.*s",
-                             STR_ARG(node_text(sum)));
-    }
+    check_covers_containers(pod, resources, "requests");
+    check_covers_containers(pod, resources, "limits");
     check_container_limits_fit(findings, resources, pod->spec->node);
 }

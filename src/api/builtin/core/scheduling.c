@@ -60,14 +60,30 @@ static void check_weight(Findings *findings, const Field *weight)
         cause_invalid_number(findings, weight, "must be in the range 1-100");
 }
 
-// False if there are no keys to look at.
-static bool check_label_keys(Findings *findings, const Field *keys, const Node *selector)
+static void check_label_keys(Findings *findings, const Field *keys, const Node *selector)
 {
     if (is_set(keys) && !selector)
         cause_forbidden(findings, keys, "must not be specified when labelSelector is not set");
-    FOR_FIELD_ITEMS (key, keys)
-        check_name(findings, key, NAME_QUALIFIED);
-    return is_set(keys);
+    else
+        FOR_FIELD_ITEMS (key, keys)
+            check_name(findings, key, NAME_QUALIFIED);
+}
+
+// A Pod's matchLabelKeys have become expressions by now, so a clash shows as a key that the selector has twice.
+static void check_match_label_keys(Findings *findings, const Field *term)
+{
+    const Field *keys = FIELD(term, "matchLabelKeys");
+    const Node *selector = GET(term->node, "labelSelector");
+    check_label_keys(findings, keys, selector);
+    Map uses = {0};
+    FOR_ITEMS (expression, is_set(keys) ? GET(selector, "matchExpressions") : NULL)
+        map_entry(findings->arena, &uses, GET_TEXT(expression, "key"))->number++;
+    FOR_FIELD_ITEMS (key, keys) {
+        const MapEntry *used = map_find(&uses, text_of(key));
+        if (used && (used->number > 1 || node_get(GET(selector, "matchLabels"), text_of(key))))
+            cause_invalid(findings, &(Field){term, key->node, .step = STEP_INDEX, .index = key->index},
+                          "exists in both matchLabelKeys and labelSelector");
+    }
 }
 
 static void check_topology_key(Findings *findings, const Field *key)
@@ -88,13 +104,12 @@ static void check_pod_term(Findings *findings, const Field *term)
     check_rules(findings, term, rules);
     FOR_FIELD_ITEMS (namespace, FIELD(term, "namespaces"))
         check_name(findings, FIELD_AS(namespace, term, "namespace"), NAME_DNS_LABEL);
-    const Node *selector = GET(term->node, "labelSelector");
-    const Field *matching = FIELD(term, "matchLabelKeys"), *mismatching = FIELD(term, "mismatchLabelKeys");
-    check_label_keys(findings, matching, selector);
-    if (check_label_keys(findings, mismatching, selector))
-        FOR_FIELD_ITEMS (key, matching)
-            if (node_list_has_string(mismatching->node, text_of(key)))
-                cause_invalid(findings, key, "exists in both matchLabelKeys and mismatchLabelKeys");
+    const Field *mismatching = FIELD(term, "mismatchLabelKeys");
+    check_match_label_keys(findings, term);
+    check_label_keys(findings, mismatching, GET(term->node, "labelSelector"));
+    FOR_FIELD_ITEMS (key, FIELD(term, "matchLabelKeys"))
+        if (node_list_has_string(mismatching->node, text_of(key)))
+            cause_invalid(findings, key, "exists in both matchLabelKeys and mismatchLabelKeys");
 }
 
 void check_affinity(Findings *findings, const Field *affinity)
@@ -141,7 +156,7 @@ static void check_toleration(Findings *findings, const Field *toleration)
     if (text_is(op, "Exists") && is_set(value))
         cause_invalid(findings, value, "value must be empty when `operator` is 'Exists'");
     else if ((!is_set(op) || check_one_of(findings, op, "Equal|Exists")) && problems.len)
-        cause_invalid(findings, value, "%s", name_problems_joined(findings->arena, problems, ";"));
+        cause_invalid(findings, value, "%s", name_problems_text(findings->arena, problems, ";"));
 }
 
 void check_tolerations(Findings *findings, const Field *tolerations)
@@ -183,7 +198,7 @@ void check_topology_spread(Findings *findings, const Field *constraints)
         map_entry(arena, &last_use, constraint_identity(arena, constraint))->number = constraint_index;
     FOR_FIELD_ITEMS (constraint, constraints) {
         check_rules(findings, constraint, rules);
-        check_label_keys(findings, FIELD(constraint, "matchLabelKeys"), GET(constraint->node, "labelSelector"));
+        check_match_label_keys(findings, constraint);
         Str identity = constraint_identity(arena, constraint->node);
         if (map_find(&last_use, identity)->number > constraint->index)
             cause_with_value(findings, CAUSE_DUPLICATE, FIELD(constraint, "{topologyKey, whenUnsatisfiable}"),

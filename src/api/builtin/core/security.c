@@ -3,7 +3,6 @@
 
 #include "core/base/ascii.h"
 #include "core/doc/literal.h"
-#include "core/gostd/strconv.h"
 
 static void check_id(Findings *findings, const Field *id)
 {
@@ -60,6 +59,13 @@ static bool has_control_character(Str text)
     return false;
 }
 
+// NetBIOS or DNS.
+static bool is_windows_domain(Arena *arena, Str domain)
+{
+    bool is_netbios = domain.len <= 15 && !str_has_prefix(domain, STR(".")) && !str_contains_any(domain, "/:*?\"<>|");
+    return is_netbios || name_is_valid(NAME_DNS_SUBDOMAIN, str_to_lower(arena, domain));
+}
+
 static void check_windows_user(Findings *findings, const Field *field)
 {
     Str text = text_of(field), domain, user;
@@ -71,7 +77,9 @@ static void check_windows_user(Findings *findings, const Field *field)
                         : has_control_character(text)   ? "runAsUserName cannot contain control characters"
                         : str_contains_byte(user, '\\') ? "runAsUserName cannot contain more than one backslash"
                         : domain.len >= 256             ? "runAsUserName's Domain length must be under 256 characters"
-                        : user.len == 0                 ? "runAsUserName's User cannot be empty"
+                        : !is_windows_domain(findings->arena, domain)
+                            ? "runAsUserName's Domain doesn't match the NetBios nor the DNS format"
+                        : user.len == 0  ? "runAsUserName's User cannot be empty"
                         : user.len > 104 ? "runAsUserName's User length must not be longer than 104 characters"
                         : str_trim(user, ". ").len == 0 ? "runAsUserName's User cannot contain only periods or spaces"
                         : str_contains_any(user, "\"/:;|=,+*?<>@[]")
@@ -171,14 +179,6 @@ static void check_sysctls(const PodScope *pod, const Field *sysctls)
         if (is_of_ipc && is_set(FIELD(pod->spec, "hostIPC")))
             cause_invalid(findings, name, "may not be specified when 'hostIPC' is true");
     }
-}
-
-// `keys` has '|' between them. With `only_if_set`, false and empty count as absent.
-static void forbid_each(Findings *findings, const Field *object, const char *keys, bool only_if_set, const char *why)
-{
-    FOR_MEMBERS (member, object->node)
-        if (is_one_of(member_name(member), keys) && !(only_if_set && node_is_zero(member->value)))
-            cause_forbidden(findings, (Field[]){field_of_member(object, member, STEP_NAME)}, "%s", why);
 }
 
 static const char not_on_windows[] = "cannot be set for a windows pod";
@@ -290,34 +290,4 @@ void check_pod_security(const PodScope *pod)
         check_own_users(findings, spec);
     check_host_processes(findings, spec, context->node);
     check_operating_system(findings, spec, context);
-}
-
-static void check_seccomp_annotation(Findings *findings, const Field *annotation)
-{
-    Str value = text_of(annotation);
-    const Field *field = FIELD_AS(annotation, annotation->parent, str_to_c(findings->arena, annotation->name));
-    if (str_has_prefix(value, STR("localhost/")))
-        check_descending_path(findings, field, str_trim_prefix(value, STR("localhost/")));
-    else if (!is_one_of(value, "runtime/default|docker/default|unconfined"))
-        cause_invalid(findings, field, "must be a valid seccomp profile");
-}
-
-static void check_apparmor_annotation(Findings *findings, const Field *annotation, Str container, const Node *spec)
-{
-    Str value = text_of(annotation);
-    if (!container_named(spec, container))
-        cause_invalid_as(findings, annotation, string_shown(findings->arena, container), "container not found");
-    if (!is_one_of(value, "|runtime/default|unconfined") && !str_has_prefix(value, STR("localhost/")))
-        cause_invalid(findings, annotation, "invalid AppArmor profile name: %s", strconv_quote(findings->arena, value));
-}
-
-void check_security_annotations(Findings *findings, const Field *annotations, const Node *spec)
-{
-    FOR_FIELD_ENTRIES (annotation, annotations) {
-        Str key = annotation->name;
-        if (str_is(key, SECCOMP_POD_ANNOTATION) || str_has_prefix(key, STR(SECCOMP_CONTAINER_ANNOTATION)))
-            check_seccomp_annotation(findings, annotation);
-        else if (str_has_prefix(key, STR(APPARMOR_ANNOTATION)))
-            check_apparmor_annotation(findings, annotation, str_trim_prefix(key, STR(APPARMOR_ANNOTATION)), spec);
-    }
 }

@@ -6,6 +6,8 @@
 #include "core/gostd/strconv.h"
 
 #define RANGES_ANNOTATION "service.beta.kubernetes.io/load-balancer-source-ranges"
+#define TOPOLOGY_MODE "service.kubernetes.io/topology-mode"
+#define TOPOLOGY_HINTS "service.kubernetes.io/topology-aware-hints"
 
 static bool has_type(const Node *spec, const char *types)
 {
@@ -143,19 +145,24 @@ static void check_external_ip(Findings *findings, const Field *field)
     (ip_parse_sloppy(text_of(field), &address) ? check_routable_ip : check_ip)(findings, field);
 }
 
-static void check_port_pair(Findings *findings, const Field *port, const char *key, Map *seen)
+// Whether the port's protocol and its number under `key` were met before.
+static bool repeats_pair(Arena *arena, Map *seen, const Node *port, Str key)
 {
-    const Field *number = FIELD(port, key);
-    bool is_node_port = strcmp(key, "nodePort") == 0;
-    if (is_node_port && !is_set(number))
-        return;
-    Str pair =
-        str_concat(findings->arena, GET_TEXT(port->node, "protocol"), integer_shown(findings->arena, int_of(number)));
-    if (map_add(findings->arena, seen, pair))
-        return;
-    const Node *identity = MAP_OF(findings->arena, {"protocol", GET(port->node, "protocol")}, {key, number->node});
-    cause_with_value(findings, CAUSE_DUPLICATE, is_node_port ? number : port,
-                     go_shown(findings, "core.v1.ServicePort", identity), NULL);
+    return !map_add(arena, seen,
+                    str_concat(arena, GET_TEXT(port, "protocol"), integer_shown(arena, node_int(node_get(port, key)))));
+}
+
+static void check_distinct_port(Findings *findings, const Field *port, Map *ports, Map *node_ports)
+{
+    Arena *arena = findings->arena;
+    const Field *node_port = FIELD(port, "nodePort");
+    if (repeats_pair(arena, ports, port->node, STR("port"))) {
+        const Node *identity =
+            MAP_OF(arena, {"protocol", GET(port->node, "protocol")}, {"port", GET(port->node, "port")});
+        cause_with_value(findings, CAUSE_DUPLICATE, port, go_shown(findings, "core.v1.ServicePort", identity), NULL);
+    }
+    if (is_set(node_port) && repeats_pair(arena, node_ports, port->node, STR("nodePort")))
+        cause_duplicate(findings, node_port);
 }
 
 static void check_ports(Findings *findings, const Field *spec)
@@ -182,8 +189,7 @@ static void check_ports(Findings *findings, const Field *spec)
         if (!is_set(FIELD(port, "name")))
             cause_required(findings, FIELD(port, "name"), NULL)->hint =
                 STR("with more than one port, each needs a name");
-        check_port_pair(findings, port, "port", &seen_ports);
-        check_port_pair(findings, port, "nodePort", &seen_node_ports);
+        check_distinct_port(findings, port, &seen_ports, &seen_node_ports);
     }
 }
 
@@ -227,6 +233,19 @@ static void check_cluster_addresses(Findings *findings, const Field *spec)
     if (count_of(addresses) > 2)
         cause_invalid(findings, addresses, "may only hold up to 2 values");
     check_families_of_addresses(findings, addresses, GET(spec->node, "ipFamilies"));
+}
+
+static void check_single_stack(Findings *findings, const Field *spec)
+{
+    const Field *policy = FIELD(spec, "ipFamilyPolicy");
+    bool may_have_both =
+        policy->node ? !text_is(policy, "SingleStack") : is_headless(spec->node) && !is_set(FIELD(spec, "selector"));
+    const char *several = count_of(FIELD(spec, "clusterIPs")) == 2   ? "cluster IPs"
+                          : count_of(FIELD(spec, "ipFamilies")) == 2 ? "IP families"
+                                                                     : NULL;
+    if (several && !may_have_both)
+        cause_invalid_as(findings, policy, STR("\"SingleStack\""),
+                         "must be 'RequireDualStack' or 'PreferDualStack' when multiple %s are specified", several);
 }
 
 static void check_external_name(Findings *findings, const Field *spec)
@@ -281,6 +300,8 @@ static void check_outside_access(Findings *findings, const Field *spec)
     if (is_set(health_port) && !needs_health_check_port(spec->node))
         cause_invalid(findings, health_port,
                       "may only be set when `type` is 'LoadBalancer' and `externalTrafficPolicy` is 'Local'");
+    else if (is_set(health_port))
+        check_port_number(findings, health_port);
 
     const Field *class = FIELD(spec, "loadBalancerClass"), *allocates = FIELD(spec, "allocateLoadBalancerNodePorts");
     bool is_balancer = has_type(spec->node, "LoadBalancer");
@@ -329,6 +350,8 @@ static void check_service(const Review *review)
         check_external_name(findings, review->spec);
     } else {
         check_cluster_addresses(findings, review->spec);
+        if (findings->causes.len == before)
+            check_single_stack(findings, review->spec);
         if (findings->causes.len > before) {  // The server allocates addresses first, and stops there.
             findings->causes.items += before;
             findings->causes.cap -= before;
@@ -338,6 +361,11 @@ static void check_service(const Review *review)
     }
     check_rules(findings, review->spec, rules);
     check_source_ranges(review);
+    const Field *annotations = FIELD(review->metadata, "annotations"),
+                *mode = FIELD_KEY(annotations, STR(TOPOLOGY_MODE));
+    const Node *hints = GET(annotations->node, TOPOLOGY_HINTS);
+    if (mode->node && hints && !node_equal(mode->node, hints) && findings_since(findings, RELEASE(1, 27)))
+        cause_invalid(findings, mode, "must match annotations[" TOPOLOGY_HINTS "] when both are specified");
 }
 
 static void check_service_update(const Review *review)
@@ -346,7 +374,9 @@ static void check_service_update(const Review *review)
     const Node *spec = review->spec->node, *old = review->old_spec;
     const Field *addresses = FIELD(review->spec, "clusterIPs"), *first = FIELD_ITEM(addresses, 0);
     // An old manifest with no address had one allocated, which this cannot be known to be.
-    if (!has_type(spec, "ExternalName") && !has_type(old, "ExternalName") && first->node &&
+    IpAddr address;
+    bool is_well_formed = text_is(first, "None") || ip_parse_sloppy(text_of(first), &address);
+    if (!has_type(spec, "ExternalName") && !has_type(old, "ExternalName") && is_well_formed &&
         !node_equal(first->node, node_item(GET(old, "clusterIPs"), 0)))
         hint_recreate(cause_invalid_as(findings, first, value_shown(findings->arena, addresses->node),
                                        "may not change once set"));
@@ -382,13 +412,11 @@ static void warn_of_service(const Review *review)
         END,
     };
     Findings *findings = review->findings;
-    const Field *spec = review->spec,
-                *hints = FIELD(FIELD(review->metadata, "annotations"), "service.kubernetes.io/topology-aware-hints");
+    const Field *spec = review->spec, *hints = FIELD(FIELD(review->metadata, "annotations"), TOPOLOGY_HINTS);
     check_rules(findings, spec, rules);
     if (hints->node && findings_since(findings, RELEASE(1, 27)))
         findings_warn(findings, hints,
-                      "annotation service.kubernetes.io/topology-aware-hints is deprecated, please use "
-                      "service.kubernetes.io/topology-mode instead");
+                      "annotation " TOPOLOGY_HINTS " is deprecated, please use " TOPOLOGY_MODE " instead");
     bool is_alias = has_type(spec->node, "ExternalName");
     if (is_alias && is_set(FIELD(spec, "externalIPs")))
         findings_warn(findings, FIELD(spec, "externalIPs"),

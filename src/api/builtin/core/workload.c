@@ -38,7 +38,7 @@ void warn_of_workload_name(const Review *review)
         findings_warn_field(findings, FIELD(review->metadata, "name"),
                             "this is used in Pod names and hostnames, which can result in surprising behavior; a DNS "
                             "label is recommended: [%s]",
-                            name_problems_joined(findings->arena, problems, " "));
+                            name_problems_text(findings->arena, problems, " "));
 }
 
 bool spec_is_unchanged(const Review *review)

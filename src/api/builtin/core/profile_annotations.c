@@ -1,0 +1,123 @@
+// The annotations that named seccomp and AppArmor profiles before there were fields for them.
+#include "api/builtin/core/pod.h"
+
+#include "core/doc/literal.h"
+#include "core/gostd/strconv.h"
+
+#define SECCOMP_POD "seccomp.security.alpha.kubernetes.io/pod"
+#define SECCOMP_CONTAINER "container.seccomp.security.alpha.kubernetes.io/"
+#define APPARMOR_CONTAINER "container.apparmor.security.beta.kubernetes.io/"
+
+// The field that says the same as an annotation's value. NULL if there is none.
+static const Node *profile_of(Arena *arena, Str value)
+{
+    Str local = str_trim_prefix(value, STR("localhost/"));
+    if (local.len < value.len)
+        return MAP_OF(arena, {"type", .text = STR("Localhost")}, {"localhostProfile", .text = local});
+    if (is_one_of(value, "runtime/default|docker/default"))
+        return MAP_OF(arena, {"type", .text = STR("RuntimeDefault")});
+    return str_is(value, "unconfined") ? MAP_OF(arena, {"type", .text = STR("Unconfined")}) : NULL;
+}
+
+static const Node *annotation_for(Arena *arena, const Node *annotations, Str prefix, const Node *container)
+{
+    return node_get(annotations, str_concat(arena, prefix, GET_TEXT(container, "name")));
+}
+
+const Node *with_apparmor_from_annotation(Arena *arena, const Node *container, const void *pod)
+{
+    const Node *annotation = annotation_for(arena, object_annotations(pod), STR(APPARMOR_CONTAINER), container);
+    const Node *profile =
+        str_is(node_string(annotation), "docker/default") ? NULL : profile_of(arena, node_string(annotation));
+    if (!profile || node_equal(profile, node_at(pod, "spec.securityContext.appArmorProfile")))
+        return container;
+    return with_default(arena, container, "securityContext.appArmorProfile", profile);
+}
+
+static void check_agreement(Findings *findings, const Node *annotation, const Field *profile, const char *system)
+{
+    const Field *type = FIELD(profile, "type"), *local = FIELD(profile, "localhostProfile");
+    if (!annotation || !is_one_of(text_of(type), "Localhost|RuntimeDefault|Unconfined"))
+        return;
+    const Node *annotated = profile_of(findings->arena, node_string(annotation));
+    if (!node_equal(GET(annotated, "type"), type->node))
+        cause_forbidden(findings, type, "%s type in annotation and field must match", system);
+    else if (text_is(type, "Localhost") && !str_eq(GET_TEXT(annotated, "localhostProfile"), text_of(local)))
+        cause_forbidden(findings, local, "%s profile in annotation and field must match", system);
+}
+
+typedef struct {
+    Findings *findings;
+    const Field *annotations, *spec;
+} Annotated;
+
+static void check_container_agreement(void *context, const Field *container)
+{
+    const Annotated *pod = context;
+    Findings *findings = pod->findings;
+    const Field *security = FIELD(container, "securityContext");
+    const Node *annotations = pod->annotations->node;
+    check_agreement(findings, annotation_for(findings->arena, annotations, STR(SECCOMP_CONTAINER), container->node),
+                    FIELD(security, "seccompProfile"), "seccomp");
+    Field apparmor = *FIELD(security, "appArmorProfile");
+    apparmor.node = apparmor.node ? apparmor.node : node_at(pod->spec->node, "securityContext.appArmorProfile");
+    check_agreement(findings, annotation_for(findings->arena, annotations, STR(APPARMOR_CONTAINER), container->node),
+                    &apparmor, "apparmor");
+}
+
+static void check_seccomp_annotation(Findings *findings, const Field *annotation)
+{
+    Str value = text_of(annotation);
+    const Field *field = FIELD_AS(annotation, annotation->parent, str_to_c(findings->arena, annotation->name));
+    if (!profile_of(findings->arena, value))
+        cause_invalid(findings, field, "must be a valid seccomp profile");
+    else
+        check_descending_path(findings, field, str_trim_prefix(value, STR("localhost/")));
+}
+
+static void check_apparmor_annotation(Findings *findings, const Field *annotation, const Node *spec)
+{
+    Str value = text_of(annotation), container = str_trim_prefix(annotation->name, STR(APPARMOR_CONTAINER));
+    if (!container_named(spec, container))
+        cause_invalid_as(findings, annotation, string_shown(findings->arena, container), "container not found");
+    if (!is_one_of(value, "|runtime/default|unconfined") && !str_has_prefix(value, STR("localhost/")))
+        cause_invalid(findings, annotation, "invalid AppArmor profile name: %s", strconv_quote(findings->arena, value));
+}
+
+void check_profile_annotations(Findings *findings, const Field *annotations, const Field *spec)
+{
+    bool has_any = false;
+    FOR_FIELD_ENTRIES (annotation, annotations) {
+        bool is_seccomp =
+            str_is(annotation->name, SECCOMP_POD) || str_has_prefix(annotation->name, STR(SECCOMP_CONTAINER));
+        bool is_apparmor = str_has_prefix(annotation->name, STR(APPARMOR_CONTAINER));
+        if (is_seccomp)
+            check_seccomp_annotation(findings, annotation);
+        if (is_apparmor)
+            check_apparmor_annotation(findings, annotation, spec->node);
+        has_any |= is_seccomp || is_apparmor;
+    }
+    if (!has_any)
+        return;
+    check_agreement(findings, GET(annotations->node, SECCOMP_POD),
+                    FIELD(FIELD(spec, "securityContext"), "seccompProfile"), "seccomp");
+    each_container(spec, check_container_agreement, &(Annotated){findings, annotations, spec});
+}
+
+void warn_of_profile_annotation(Findings *findings, const Field *annotation, const Node *spec)
+{
+    Str key = annotation->name;
+    Str seccomp_container = str_trim_prefix(key, STR(SECCOMP_CONTAINER)),
+        apparmor_container = str_trim_prefix(key, STR(APPARMOR_CONTAINER));
+    const Node *owner = seccomp_container.len < key.len ? container_named(spec, seccomp_container)
+                        : str_is(key, SECCOMP_POD)      ? spec
+                                                        : NULL;
+    if (owner && !node_at(owner, "securityContext.seccompProfile"))
+        findings_warn_field(findings, annotation, "non-functional in v1.27+; use the \"seccompProfile\" field instead");
+    if (apparmor_container.len == key.len || !findings_since(findings, RELEASE(1, 30)))
+        return;
+    const Node *of_pod = node_at(spec, "securityContext.appArmorProfile");
+    if (!node_at(container_named(spec, apparmor_container), "securityContext.appArmorProfile") &&
+        !(of_pod && node_equal(of_pod, profile_of(findings->arena, text_of(annotation)))))
+        findings_warn_field(findings, annotation, "deprecated since v1.30; use the \"appArmorProfile\" field instead");
+}
