@@ -3,8 +3,8 @@
 
 usage: bench/sites.py SITECONFIG EXTRA-MANIFESTS [COUNT]
 
-SITECONFIG is upstream's example-sno.yaml, and EXTRA-MANIFESTS its folder of built-in manifests. Both programs must print
-the same bytes.
+SITECONFIG is upstream's example-sno.yaml, and EXTRA-MANIFESTS its folder of built-in manifests. Both programs must
+print the same bytes.
 """
 
 import hashlib

@@ -14,7 +14,7 @@ static void generate(Render render, const Node *document, const SiteOptions *opt
     site_check(&findings, &site);
     site_check_unique(&findings, &(SiteRegistry){.arena = render.arena}, &site);
     if (site_generate(&render, options, &site))
-        site_resource_files(&render, &site, &(SiteFileList){0});
+        site_resource_files(&render, &site, &(OutputFileList){0});
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -32,7 +32,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     generate(reading, document, &options);
     ConvertOptions conversion = {.warnings_as_comments = true, .keep_comments = true, .out_folder = STR("examples")};
-    site_convert(&converting, source, &conversion, &(SiteFileList){0});
+    site_convert(&converting, source, &conversion, &(OutputFileList){0});
     const Node *config = ignition_read(&merging, document);
     ignition_merge(&arena, config, config);
     return 0;

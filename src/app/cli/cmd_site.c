@@ -62,9 +62,9 @@ static bool emit(const Settings *settings, Job *job, Buf *out)
 {
     Arena *arena = job->render.arena;
     if (settings->out_path.len && !settings->explain) {
-        SiteFileList files = {0};
+        OutputFileList files = {0};
         return site_resource_files(&job->render, &job->site, &files) &&
-               site_files_write(&job->render, settings->out_path, &files);
+               output_files_write(&job->render, settings->out_path, &files);
     }
     FOR_EACH (cluster, &job->site.clusters) {
         if (settings->explain) {

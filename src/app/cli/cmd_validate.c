@@ -1,3 +1,4 @@
+#include "app/cli/build_options.h"
 #include "app/cli/chart_options.h"
 #include "app/cli/cost_options.h"
 #include "app/cli/reporting.h"
@@ -7,6 +8,7 @@ typedef struct {
     ValidationSettings validation;
     ValueFlags values;
     ReportSettings report;
+    bool no_build;
 } Settings;
 
 #define IN_VALIDATION(field) offsetof(Settings, validation.field)
@@ -38,6 +40,8 @@ static const Option options[] = {
      "the name that a chart is rendered under (default release-name)"},
     {"namespace", 0, OPTION_TEXT, IN_VALIDATION(release_namespace), "NAME",
      "the namespace that a chart is rendered for (default: default)"},
+    {"no-build", 0, OPTION_FLAG, offsetof(Settings, no_build), NULL, "read a kustomize folder's files as they are"},
+    {.kind = OPTION_GROUP, .offset = IN_VALIDATION(build), .group = build_options},
     {.kind = OPTION_GROUP, .offset = offsetof(Settings, report), .group = report_options},
     {0},
 };
@@ -45,11 +49,14 @@ static const Option options[] = {
 static int run(Invocation *call)
 {
     Settings settings = {0};
-    if (!options_parse(call, &settings))
+    if (!options_parse(call, &settings) || !build_options_check(call, &settings.validation.build))
         return call->exit_code;
     if (call->operands.len == 0)
         return command_usage_error(call, "name a file or folder to check, or - for stdin");
     settings.validation.paths = call->operands;
+    settings.validation.build.builds_folders = !settings.no_build;
+    settings.validation.build.kustomize.any_file = true;
+    settings.validation.allow_sops |= settings.validation.build.as_flux;
     ChartFailure failure = {call->arena};
     if (!user_values_read(&settings.values, &settings.validation.values, &failure))
         return command_fail_with_chart(call, &failure);
@@ -73,6 +80,7 @@ const Command cmd_validate = {
     .description =
         "A PATH is a file, a folder (searched for .yaml, .yml and .json files) or - for stdin.\n"
         "A Helm chart, as a folder or a .tgz, is rendered for each target; findings point at its templates.\n"
+        "A folder with a kustomization is built; findings point at the base or the patch.\n"
         "Exit codes: 0 if all is valid, 1 for findings, 2 for bad usage or unreadable input.",
     .examples = "muster validate manifests/\n"
                 "muster validate --target 1.29,1.34 --crd crds/ manifests/\n"

@@ -43,9 +43,9 @@ static int run(Invocation *call)
     }
     Render render = {.arena = call->arena, .cache = render_cache_new(call->arena)};
     const Source *source = render_read_uncached(&render, call->operands.items[0]);
-    SiteFileList files = {0};
+    OutputFileList files = {0};
     bool done = source && site_convert(&render, source, &settings, &files) &&
-                site_files_write(&render, settings.out_folder, &files);
+                output_files_write(&render, settings.out_folder, &files);
     remarks_print(&render);
     if (!done)
         return source ? EXIT_FINDINGS : trouble;

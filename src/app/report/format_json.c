@@ -50,6 +50,8 @@ static void add_result(const Report *report, ReportPart *part, const Result *res
     add_string(out, ",\"namespace\":", result->namespace);
     add_string(out, ",\"name\":", result->name);
     add_string(out, ",\"target\":", result->target);
+    if (result->via.len)
+        add_string(out, ",\"via\":", result->via);
     add_string(out, ",\"status\":", str_from(result_status_name(result->status)));
     buf_add_c(out, ",\"causes\":[");
     for (size_t i = 0; i < result->causes.len; i++) {

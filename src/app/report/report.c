@@ -35,8 +35,9 @@ Result result_about(const Node *object)
 
 Str result_subject(Arena *arena, const Result *result)
 {
-    return str_trim_space(str_format(arena, "%.*s %.*s%s%.*s", STR_ARG(result->kind), STR_ARG(result->namespace),
-                                     result->namespace.len ? "/" : "", STR_ARG(result->name)));
+    Str subject = str_trim_space(str_format(arena, "%.*s %.*s%s%.*s", STR_ARG(result->kind), STR_ARG(result->namespace),
+                                            result->namespace.len ? "/" : "", STR_ARG(result->name)));
+    return result->via.len ? str_format(arena, "%.*s (via %.*s)", STR_ARG(subject), STR_ARG(result->via)) : subject;
 }
 
 Place result_place(const Result *result, Position position)

@@ -30,12 +30,13 @@ typedef struct {
     const Node *object;  // printed if set
     bool may_be_secret;  // Excerpts then show keys, but no values.
     bool same_document;  // as the part's last result, which spares excerpts a search from its start
+    Str via;             // the overlay or Flux Kustomization that built the object
 } Result;
 
 // Fills in the place and the names from the object.
 Result result_about(const Node *object);
 
-// "Deployment shop/web", or as much of that as there is.
+// "Deployment shop/web (via overlays/prod)", or as much of that as there is.
 Str result_subject(Arena *arena, const Result *result);
 
 // Where a person should look: the position's origin, or the result's own place if there is none.

@@ -7,6 +7,7 @@
 #include "core/base/pool.h"
 #include "core/base/sort.h"
 #include "render/chart/chart.h"
+#include "render/input/cache.h"
 
 // Setting up.
 
@@ -58,7 +59,9 @@ static bool open_paths(Arena *arena, Validation *validation, Error *err)
 {
     StrList others = {0};
     FOR_EACH (path, &validation->settings->paths) {
-        StrList *list = chart_is_at(arena, *path) ? &validation->charts : &others;
+        StrList *list = build_is_at(arena, &validation->settings->build, *path) ? &validation->builds
+                        : chart_is_at(arena, *path)                             ? &validation->charts
+                                                                                : &others;
         VEC_PUSH(arena, list, *path);
     }
     return inputs_open(arena, &validation->inputs, &others, err);
@@ -140,6 +143,7 @@ void validation_review(const Validation *validation, Arena *arena, const FoundOb
     request.old = old_objects_find(arena, &validation->old, request.object);
     Result result = result_about(request.object);
     result.same_document = found->same_document;
+    result.via = found->via;
     FOR_EACH (admission, &validation->admissions) {
         Verdict verdict = decide(validation, arena, admission, &request, &result);
         Findings *findings = &verdict.findings;
@@ -262,8 +266,20 @@ static void run_charts(Validation *validation)
     }
 }
 
+static void run_builds(Validation *validation)
+{
+    AUTO_ARENA Arena arena = {0};
+    RenderCache *cache = render_cache_new(&arena);
+    CLEANUP(report_part_free) ReportPart part = {0};
+    FOR_EACH (path, &validation->builds) {
+        validation_review_build(validation, cache, *path, &part);
+        report_commit(validation->report, &part);
+    }
+}
+
 void validation_run(Validation *validation)
 {
+    run_builds(validation);
     run_charts(validation);
     Run run = {validation, {.inputs = &validation->inputs}, progress_start()};
     int threads = (int)MIN(validation->settings->threads, INT16_MAX);

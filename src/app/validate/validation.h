@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/report/report.h"
+#include "app/validate/builds.h"
 #include "app/validate/cost_limits.h"
 #include "app/validate/objects.h"
 #include "app/validate/old_objects.h"
@@ -22,13 +23,16 @@ typedef struct {
     // For the paths that are charts.
     UserValues values;
     Str release_name, release_namespace;
+
+    BuildSettings build;  // for the paths that are kustomizations
 } ValidationSettings;
 
-typedef struct {
+typedef struct Validation {
     const ValidationSettings *settings;
     Report *report;
     Inputs inputs;
     StrList charts;             // the paths that are rendered, rather than read as inputs
+    StrList builds;             // likewise
     VEC(Admission) admissions;  // one for each target
     CrdSet crds;
     CostLimitChanges limit_changes;

@@ -10,7 +10,8 @@ typedef struct RenderCache RenderCache;
 
 RenderCache *render_cache_new(Arena *arena);  // released with the arena
 
-// Makes the entry for a path (also a C string) in a run of its own. It may ask for the entries of other makers.
+// Makes the entry for a path (also a C string) in a run of its own. It may ask for any entry that does not need its
+// own.
 typedef const void *RenderMaker(Render *render, Str path);
 
 // Each maker has its own entries. Every caller adopts what the maker read and said, its failure too, which is put at

@@ -1,6 +1,7 @@
 #include "render/input/files.h"
 
 #include <limits.h>
+#include <sys/stat.h>
 
 #include "core/base/path.h"
 #include "core/doc/encoding.h"
@@ -12,11 +13,17 @@ Str render_path(Arena *arena, Str folder, Str path)
     return path_is_absolute(path) || folder.len == 0 ? path_clean(arena, path) : path_join(arena, folder, path);
 }
 
+// Unless a file is itself a link, its real path is its folder's, which its neighbours share.
 static const void *resolve(Render *render, Str path)
 {
+    struct stat status;
+    if (str_contains_byte(path, '\0') || lstat(path.ptr, &status) != 0)
+        return "";
+    Str folder = S_ISREG(status.st_mode) && !str_contains(path, STR("..")) ? path_dir(render->arena, path) : STR("");
+    if (folder.len)
+        return path_join(render->arena, render_real_path(render, folder), path_base(path)).ptr;
     char resolved[PATH_MAX];
-    bool found = !str_contains_byte(path, '\0') && realpath(path.ptr, resolved);
-    return str_to_c(render->arena, found ? str_from(resolved) : STR(""));
+    return realpath(path.ptr, resolved) ? str_to_c(render->arena, str_from(resolved)) : "";
 }
 
 Str render_real_path(Render *render, Str path)

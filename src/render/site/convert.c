@@ -266,7 +266,7 @@ static bool is_listed(Str name)
     return str_has_suffix(name, STR(".yaml")) || str_has_suffix(name, STR(".yml"));
 }
 
-static void add_manifests(Render *render, const SiteExtraList *extras, SiteFileList *files)
+static void add_manifests(Render *render, const SiteExtraList *extras, OutputFileList *files)
 {
     FOR_EACH (extra, extras) {
         if (extra->fate != EXTRA_KEPT)
@@ -280,11 +280,11 @@ static void add_manifests(Render *render, const SiteExtraList *extras, SiteFileL
             render_warn(render, text, "%s is left out of the ConfigMap, which takes only .yaml and .yml files",
                         strconv_quote(render->arena, extra->name));
         Str name = str_concat(render->arena, STR(SITE_CONVERTED_MANIFESTS "/"), extra->name);
-        VEC_PUSH(render->arena, files, (SiteFile){name, node_string(text), text});
+        VEC_PUSH(render->arena, files, (OutputFile){name, node_string(text), text});
     }
 }
 
-static bool convert_cluster(const Converter *converter, const Node *cluster, SiteFileList *files)
+static bool convert_cluster(const Converter *converter, const Node *cluster, OutputFileList *files)
 {
     Arena *arena = converter->arena;
     const Node *name = node_get(cluster, STR("clusterName"));
@@ -298,12 +298,12 @@ static bool convert_cluster(const Converter *converter, const Node *cluster, Sit
     if (site_extras_gather(&render, &folders, cluster, &extras)) {
         add_manifests(&render, &extras, files);
         Str file = str_concat(arena, node_string(name), STR(".yaml"));
-        VEC_PUSH(arena, files, (SiteFile){file, instance_text(converter, cluster, &render.warnings), name});
+        VEC_PUSH(arena, files, (OutputFile){file, instance_text(converter, cluster, &render.warnings), name});
     }
     return render_adopt(converter->render, &render, cluster);
 }
 
-static const Node *listed_manifests(const Converter *converter, const SiteFileList *files)
+static const Node *listed_manifests(const Converter *converter, const OutputFileList *files)
 {
     Arena *arena = converter->arena;
     Map names = {0};
@@ -328,7 +328,7 @@ static const Node *listed_manifests(const Converter *converter, const SiteFileLi
     return node_new_list(arena, items.items, items.len);
 }
 
-static Str snippet_text(const Converter *converter, const Node *first_cluster, const SiteFileList *files)
+static Str snippet_text(const Converter *converter, const Node *first_cluster, const OutputFileList *files)
 {
     Arena *arena = converter->arena;
     Record generator = {arena}, snippet = {arena};
@@ -372,7 +372,7 @@ static bool read_site(Converter *converter, const Source *source)
     return true;
 }
 
-bool site_convert(Render *render, const Source *source, const ConvertOptions *options, SiteFileList *files)
+bool site_convert(Render *render, const Source *source, const ConvertOptions *options, OutputFileList *files)
 {
     Converter converter = {
         .render = render,
@@ -390,6 +390,6 @@ bool site_convert(Render *render, const Source *source, const ConvertOptions *op
         if (!convert_cluster(&converter, cluster, files))
             return false;
     if (node_item_count(clusters))
-        VEC_PUSH(render->arena, files, (SiteFile){STR(SNIPPET), snippet_text(&converter, clusters->items[0], files)});
+        VEC_PUSH(render->arena, files, (OutputFile){STR(SNIPPET), snippet_text(&converter, clusters->items[0], files)});
     return true;
 }

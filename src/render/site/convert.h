@@ -15,4 +15,4 @@ typedef struct {
 } ConvertOptions;
 
 // Whatever cannot be carried over is among the run's warnings.
-bool site_convert(Render *render, const Source *source, const ConvertOptions *options, SiteFileList *files);
+bool site_convert(Render *render, const Source *source, const ConvertOptions *options, OutputFileList *files);

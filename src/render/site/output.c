@@ -1,14 +1,9 @@
 #include "render/site/output.h"
 
-#include <sys/stat.h>
-
 #include "core/base/path.h"
 #include "core/gostd/strconv.h"
-#include "render/input/files.h"
 
-enum { FILE_MODE = 0644 };
-
-bool site_resource_files(Render *render, const Site *site, SiteFileList *files)
+bool site_resource_files(Render *render, const Site *site, OutputFileList *files)
 {
     Arena *arena = render->arena;
     Str site_name = node_string_at(site->config, "metadata.name");
@@ -21,64 +16,8 @@ bool site_resource_files(Render *render, const Site *site, SiteFileList *files)
                                   str_to_lower(arena, node_string(kind)).ptr, STR_ARG(node_string(name)));
             Buf text = {.arena = arena};
             site_write_resource(arena, &text, cluster, *resource);
-            VEC_PUSH(arena, files, (SiteFile){path_clean(arena, file), buf_str(&text), name});
+            VEC_PUSH(arena, files, (OutputFile){path_clean(arena, file), buf_str(&text), name});
         }
-    return true;
-}
-
-static bool was_read(const Render *render, const char *path)
-{
-    struct stat target, input;
-    if (stat(path, &target) != 0)
-        return false;
-    FOR_EACH (file, &render->files)
-        if (stat(file->key.ptr, &input) == 0 && input.st_ino == target.st_ino && input.st_dev == target.st_dev)
-            return true;
-    return false;
-}
-
-// Whether a symbolic link among the folders that exist already would carry the file elsewhere.
-static bool leaves_by_link(Render *render, Str folder, Str name)
-{
-    Arena *arena = render->arena;
-    Str parent = path_dir(arena, name);
-    while (!str_is(parent, ".") && file_type(path_join(arena, folder, parent).ptr) == FILE_MISSING)
-        parent = path_dir(arena, parent);
-    return !str_is(parent, ".") && !path_is_within(render_real_path(render, path_join(arena, folder, parent)),
-                                                   render_real_path(render, folder));
-}
-
-static bool check_names(Render *render, Str folder, const SiteFileList *files)
-{
-    Arena *arena = render->arena;
-    Map texts = {0};
-    FOR_EACH (file, files) {
-        const char *name = strconv_quote(arena, file->name);
-        if (!path_is_local(arena, file->name) || str_contains_byte(file->name, '\0') ||
-            leaves_by_link(render, folder, file->name))
-            return render_fail(render, file->origin, "the file %s would be outside %.*s", name, STR_ARG(folder));
-        if (was_read(render, path_join(arena, folder, file->name).ptr))
-            return render_fail(render, file->origin, "the file %s would replace an input; choose another folder", name);
-        const SiteFile *earlier = map_get(&texts, file->name);
-        if (earlier && !str_eq(earlier->text, file->text))
-            render_warn(render, file->origin, "%s is written twice with different contents, and the later one stays",
-                        name);
-        map_put(arena, &texts, file->name, file);
-    }
-    return true;
-}
-
-bool site_files_write(Render *render, Str folder, const SiteFileList *files)
-{
-    if (!check_names(render, folder, files))
-        return false;
-    FOR_EACH (file, files) {
-        Str path = path_join(render->arena, folder, file->name);
-        Error err;
-        if (!folder_create(path_dir(render->arena, path).ptr, &err) ||
-            !file_write(path.ptr, file->text, FILE_MODE, &err))
-            return render_fail(render, NULL, "%s", err.message);
-    }
     return true;
 }
 

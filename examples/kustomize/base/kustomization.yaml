@@ -1,0 +1,6 @@
+resources:
+  - shop.yaml
+configMapGenerator:
+  - name: shop
+    literals:
+      - LOG_LEVEL=info

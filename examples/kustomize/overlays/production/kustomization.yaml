@@ -1,0 +1,10 @@
+namespace: production
+resources:
+  - ../../base
+components:
+  - ../../components/monitoring
+replicas:
+  - name: shop
+    count: 3
+patches:
+  - path: resources.yaml

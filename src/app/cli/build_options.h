@@ -1,0 +1,10 @@
+// The options of every command that builds kustomizations.
+#pragma once
+
+#include "app/cli/command.h"
+#include "app/validate/builds.h"
+
+extern const Option build_options[];  // for an OPTION_GROUP, into a BuildSettings
+
+// False after a usage error.
+bool build_options_check(const Invocation *call, const BuildSettings *settings);

@@ -1,0 +1,121 @@
+#include "api/kube/gvk.h"
+#include "app/cli/build_options.h"
+#include "app/cli/remarks.h"
+#include "render/input/files.h"
+#include "render/input/output_files.h"
+
+typedef struct {
+    BuildSettings build;
+    int restrictor, reorder;
+    Str output;
+    bool accepted;
+} Settings;
+
+static const Option options[] = {
+    {"load-restrictor", 0, OPTION_CHOICE, offsetof(Settings, restrictor),
+     "LoadRestrictionsRootOnly|LoadRestrictionsNone",
+     "whether a kustomization may name files outside its folder (default: it may not)"},
+    {"output", 'o', OPTION_TEXT, offsetof(Settings, output), "PATH",
+     "write to this file, or if it is a folder, a file for each object"},
+    {"reorder", 0, OPTION_CHOICE, offsetof(Settings, reorder), "legacy|none",
+     "the order of the objects (default legacy)"},
+    {.kind = OPTION_GROUP, .offset = offsetof(Settings, build), .group = build_options},
+    // What these switch on in kustomize is always on here, as far as it needs no other program.
+    {"enable-helm", 0, OPTION_FLAG, offsetof(Settings, accepted)},
+    {"enable-alpha-plugins", 0, OPTION_FLAG, offsetof(Settings, accepted)},
+    {0},
+};
+
+// As kustomize names them: [NAMESPACE_]GROUP_VERSION_KIND_NAME.yaml, with the namespace if there are several.
+static bool write_folder(Render *render, Str folder, const NodeList *objects)
+{
+    Arena *arena = render->arena;
+    Map spaces = {0};
+    FOR_EACH (object, objects)
+        if (kustomize_namespace_of(arena, *object).len)
+            map_add(arena, &spaces, kustomize_namespace_of(arena, *object));
+    OutputFileList files = {0};
+    FOR_EACH (object, objects) {
+        Gvk gvk = gvk_of(*object);
+        Str parts[] = {spaces.len > 1 ? kustomize_namespace_of(arena, *object) : STR(""), gvk.group, gvk.version,
+                       gvk.kind};
+        Buf name = {.arena = arena}, text = {.arena = arena};
+        for (size_t i = 0; i < COUNT_OF(parts); i++)
+            buf_printf(&name, "%.*s%s", STR_ARG(parts[i]), parts[i].len ? "_" : "");
+        buf_printf(&name, "%.*s.yaml", STR_ARG(object_name(*object)));
+        if (!kustomize_write(render, &text, &(NodeList){object, 1}))
+            return false;
+        VEC_PUSH(arena, &files, (OutputFile){str_to_lower(arena, buf_str(&name)), buf_str(&text), *object});
+    }
+    return output_files_write(render, folder, &files);
+}
+
+static bool write_objects(const Invocation *call, Render *render, Str output, const NodeList *objects)
+{
+    if (output.len && file_type(output.ptr) == FILE_FOLDER)
+        return write_folder(render, output, objects);
+    AUTO_BUF Buf text = {0};
+    Error err;
+    if (!kustomize_write(render, &text, objects))
+        return false;
+    if (output.len == 0)
+        return command_print(call, buf_str(&text), EXIT_OK) == EXIT_OK;
+    return file_write(output.ptr, buf_str(&text), 0666, &err) || render_fail(render, NULL, "%s", err.message);
+}
+
+// What one Kustomization cannot build is said, and the others' objects are still given.
+static bool build_as_flux(Render *render, const FluxOptions *flux, Str path, NodeList *objects)
+{
+    FluxUnitList units = {0};
+    if (!flux_build(render, flux, path, &units))
+        return false;
+    FOR_EACH (each, &units) {
+        Render *own = &(*each)->render;
+        if (own->failed) {
+            Str text = str_format(render->arena, "%.*s is not built: %.*s",
+                                  STR_ARG(flux_unit_name(render->arena, *each)), STR_ARG(own->failure.text));
+            VEC_PUSH(render->arena, own->out_of_reach ? &own->warnings : &own->errors,
+                     (Remark){text, own->failure.position});
+            own->failed = false;
+        }
+        render_adopt(render, own, NULL);
+        FOR_EACH (object, &(*each)->objects)
+            VEC_PUSH(render->arena, objects, *object);
+    }
+    return true;
+}
+
+static int run(Invocation *call)
+{
+    Settings settings = {0};
+    if (!options_parse(call, &settings) || !build_options_check(call, &settings.build))
+        return call->exit_code;
+    if (call->operands.len > 1)
+        return command_usage_error(call, "name one folder");
+    Str path = call->operands.len ? call->operands.items[0] : STR(".");
+    settings.build.kustomize.any_file = settings.restrictor;
+    settings.build.kustomize.keep_order = settings.reorder;
+
+    Render render = {.arena = call->arena, .cache = render_cache_new(call->arena)};
+    NodeList objects = {0};
+    bool built = settings.build.as_flux ? build_as_flux(&render, &settings.build.flux, path, &objects)
+                                        : kustomize_build(&render, &settings.build.kustomize, path, &objects);
+    bool written = built && write_objects(call, &render, settings.output, &objects);
+    remarks_print(&render);
+    if (written)
+        return render.errors.len ? EXIT_FINDINGS : EXIT_OK;
+    return render.failure.position.source && !render.out_of_reach ? EXIT_FINDINGS : EXIT_TROUBLE;
+}
+
+const Command cmd_build = {
+    .name = "build",
+    .summary = "build a kustomization, or all that Flux deploys from a folder",
+    .operands = "[DIR]",
+    .description = "Prints what `kustomize build` 5.8.1 prints. SiteConfigs, PolicyGenerators and charts in the\n"
+                   "repository are rendered by muster itself. No other plugin is run, and nothing is fetched.\n"
+                   "Exit codes: 1 if the files are at fault, 2 for bad usage or what cannot be read or reached.",
+    .examples = "muster build overlays/production\n"
+                "muster build --flux clusters/staging\n",
+    .options = options,
+    .run = run,
+};

@@ -1,0 +1,21 @@
+// Flux's variable substitution: ${name}, and bash's defaults, cases, substrings, trims and replacements.
+//
+// $name is left alone, and $$ is a dollar sign.
+#pragma once
+
+#include "core/base/buf.h"
+#include "core/base/error.h"
+#include "core/base/map.h"
+
+typedef struct {
+    Map values;    // each a Str, or NULL for one that is there but cannot be read
+    bool is_open;  // there are others that we cannot see
+} Variables;
+
+typedef struct {
+    Str text;         // what could not be resolved stays as it is written
+    bool is_unknown;  // the cluster may give other text
+    Str undefined;    // the first name that is certainly not set, and has no default
+} Substitution;
+
+MUST_USE bool envsubst(Arena *arena, const Variables *variables, Str text, Substitution *result, Error *err);

@@ -1,0 +1,32 @@
+// What Flux deploys from a repository: each of its Kustomizations built, through all those that they bring in.
+//
+// There is no cluster to ask. Variables come from the ConfigMaps and Secrets among the built objects; a value that
+// needs any other keeps its ${...} and is marked NODE_UNKNOWN. A Kustomization that fails does not stop the others.
+#pragma once
+
+#include "render/input/render.h"
+
+enum { FLUX_UNIT_LIMIT = 10000 };
+
+typedef struct {
+    Str repository;     // its root; empty for the nearest folder above that has a .git, or else the working directory
+    StrList variables;  // NAME=VALUE, for what a Kustomization's own variables lack
+} FluxOptions;
+
+typedef struct {
+    const Node *kustomization;  // Flux's object; NULL for the path that the run started from
+    Str folder;                 // empty if it is not in the repository
+    Render render;              // what this build read and said; it is `out_of_reach` if its source is elsewhere
+    NodeList objects;
+} FluxUnit;
+
+typedef VEC(FluxUnit *) FluxUnitList;
+
+bool flux_is_kustomization(const Node *object);
+
+// `path` is a cluster's folder, as `flux bootstrap --path` takes it, or a file of Flux Kustomizations. A unit comes
+// after the one that defines it. `render` fails only if the options or the path are at fault.
+bool flux_build(Render *render, const FluxOptions *options, Str path, FluxUnitList *units);
+
+// "flux-system/apps", or the folder for the first unit.
+Str flux_unit_name(Arena *arena, const FluxUnit *unit);

@@ -1,0 +1,109 @@
+#include "render/flux/post_build.h"
+
+#include "api/kube/gvk.h"
+#include "core/doc/edit.h"
+#include "core/doc/yaml.h"
+#include "core/doc/yaml_write.h"
+#include "render/input/files.h"
+#include "render/input/shape.h"
+
+#define SWITCH "kustomize.toolkit.fluxcd.io/substitute"
+
+typedef struct {
+    Render *render;
+    const Variables *variables;
+} Substituter;
+
+static const Node *as_unknown(Arena *arena, const Node *node)
+{
+    Node *marked = arena_copy(arena, node, sizeof *node);
+    marked->flags |= NODE_UNKNOWN;
+    return marked;
+}
+
+static bool substitute_text(const Substituter *substituter, const Node *at, Str text, Substitution *result)
+{
+    Error err;
+    return envsubst(substituter->render->arena, substituter->variables, text, result, &err) ||
+           render_fail(substituter->render, at, "%s", err.message);
+}
+
+// Flux substitutes in the object's YAML and reads that again. Quotes that were not needed are gone by then, so a
+// variable can make a number, or even a list, of a string.
+static const Node *read_again(const Substituter *substituter, const Node *string)
+{
+    Arena *arena = substituter->render->arena;
+    Buf written = {.arena = arena};
+    Substitution result;
+    Error err;
+    if (!yaml_write(&written, node_with(arena, NULL, STR("value"), string), (YamlWriteOptions){0}, &err) ||
+        !substitute_text(substituter, string, buf_str(&written), &result))
+        return string;
+    Document document;
+    if (!yaml_read(arena, source_of_string(arena, node_place(node_new_string(arena, result.text), string)),
+                   DIALECT_KUBECTL, &document, &err)) {
+        render_fail(substituter->render, string, "after substitution this is not YAML: %.*s",
+                    STR_ARG(yaml_problem(&err)));
+        return string;
+    }
+    const Node *value = setting(document.root, "value");
+    return value ? node_place(arena_copy(arena, value, sizeof *value), string) : string;
+}
+
+static const Node *substitute_string(const Substituter *substituter, const Node *string, bool is_key)
+{
+    Arena *arena = substituter->render->arena;
+    Substitution result;
+    if (!str_contains_byte(node_string(string), '$'))
+        return string;
+    if (!substituter->variables)
+        return str_contains(node_string(string), STR("${")) ? as_unknown(arena, string) : string;
+    if (!substitute_text(substituter, string, node_string(string), &result))
+        return string;
+    if (result.undefined.len)
+        render_warn(substituter->render, string, "the variable %.*s is not set, so Flux puts nothing in its place",
+                    STR_ARG(result.undefined));
+    const Node *value = is_key || str_contains(result.text, STR("${"))
+                            ? node_place(node_new_string(arena, result.text), string)
+                            : read_again(substituter, string);
+    return result.is_unknown ? as_unknown(arena, value) : value;
+}
+
+static const Node *substitute_keys(const Substituter *substituter, const Node *map)
+{
+    Arena *arena = substituter->render->arena;
+    bool is_unknown = false;
+    FOR_MEMBERS (member, map) {
+        const Node *key = substitute_string(substituter, member->key, true);
+        is_unknown |= (key->flags & NODE_UNKNOWN) != 0;
+        if (!str_eq(node_text(key), member_name(member)))
+            map = node_with_member(arena, node_without(arena, map, member_name(member)), key, member->value);
+    }
+    return is_unknown ? as_unknown(arena, map) : map;
+}
+
+static const Node *substitute(void *context, const Node *node)
+{
+    const Substituter *substituter = context;
+    if (node_is_scalar(node))
+        return substitute_string(substituter, node, false);
+    return substitute_keys(substituter, node_map_children(substituter->render->arena, node, substitute, context));
+}
+
+const Node *post_build_substitute(Render *render, const Variables *variables, const Node *object)
+{
+    if (str_is(setting_text(object_labels(object), SWITCH), "disabled") ||
+        str_is(setting_text(object_annotations(object), SWITCH), "disabled"))
+        return object;
+    return substitute(&(Substituter){render, variables}, object);
+}
+
+const Node *post_build_add_metadata(Arena *arena, const Node *object, const Node *common)
+{
+    static const char *const maps[] = {"metadata.labels", "metadata.annotations"};
+    for (size_t i = 0; i < COUNT_OF(maps); i++)
+        FOR_MEMBERS (member, setting(common, maps[i] + strlen("metadata.")))
+            object = node_with_at(arena, object, maps[i],
+                                  node_with_member(arena, node_at(object, maps[i]), member->key, member->value));
+    return object;
+}

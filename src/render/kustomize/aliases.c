@@ -1,0 +1,49 @@
+#include "render/kustomize/aliases.h"
+
+#include "core/doc/edit.h"
+
+// What stands in the alias's place in `changed`, where that is something else. Of several, the last in key order.
+static const Node *find_change(Arena *arena, const Node *alias, const Node *old, const Node *changed)
+{
+    if (old == changed || !changed)
+        return NULL;
+    if (old == alias)
+        return node_is_scalar(changed) ? changed : NULL;
+    const Node *found = NULL;
+    const Member *members = node_sorted_members(arena, old);
+    for (size_t i = node_member_count(old); i-- > 0 && !found;)
+        found = find_change(arena, alias, members[i].value, node_get(changed, member_name(&members[i])));
+    for (size_t i = node_item_count(old); i-- > 0 && !found;)
+        found = find_change(arena, alias, old->items[i], node_item(changed, i));
+    return found;
+}
+
+static const Node *with_change(Arena *arena, const Node *alias, const Node *value, const Node *old, const Node *changed)
+{
+    if (old == alias && node_is_scalar(changed))
+        return value;
+    FOR_MEMBERS (member, old) {
+        const Node *inner = node_get(changed, member_name(member));
+        if (inner)
+            changed =
+                node_with(arena, changed, member_name(member), with_change(arena, alias, value, member->value, inner));
+    }
+    FOR_ITEMS (item, old)
+        if (node_item(changed, item_index))
+            changed = node_with_item(arena, changed, item_index,
+                                     with_change(arena, alias, value, item, changed->items[item_index]));
+    return changed;
+}
+
+const Node *aliases_propagate(Arena *arena, Resource *resource, const Node *changed)
+{
+    FOR_EACH (alias, &resource->aliases) {
+        const Node *value = find_change(arena, *alias, resource->object, changed);
+        if (!value)
+            continue;
+        value = arena_copy(arena, value, sizeof *value);  // The same node may have been added elsewhere too.
+        changed = with_change(arena, *alias, value, resource->object, changed);
+        *alias = value;
+    }
+    return changed;
+}

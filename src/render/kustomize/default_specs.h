@@ -1,0 +1,7 @@
+// Where kustomize's transformers work unless they are told more.
+#pragma once
+
+#include "render/kustomize/field_spec.h"
+
+// With a kind, only those that can apply to it. They are made when first asked for, since most builds need few.
+const SpecList *default_specs(Render *render, SpecUse use, Str kind);

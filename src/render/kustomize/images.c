@@ -1,0 +1,94 @@
+// The `images` transformer.
+#include "core/doc/edit.h"
+#include "lang/regex/regex.h"
+#include "render/kustomize/scalars.h"
+#include "render/kustomize/transformers.h"
+
+typedef struct {
+    Layer *layer;
+    const Node *settings;
+    const Regex *pattern;
+} Retagger;
+
+typedef struct {
+    Str name, tag, digest;
+} Image;
+
+// A colon before the first slash belongs to the registry's port.
+static Image split_image(Str text)
+{
+    size_t slash = str_index_byte(text, '/');
+    slash = slash == STR_NOT_FOUND ? 0 : slash;
+    Image image = {0};
+    Str path;
+    str_cut(str_skip(text, slash), '@', &path, &image.digest);
+    str_cut(path, ':', &path, &image.tag);
+    image.name = str_slice(text, 0, slash + path.len);
+    return image;
+}
+
+static const Node *retag(void *context, const Node *old)
+{
+    const Retagger *retagger = context;
+    Arena *arena = retagger->layer->arena;
+    if (!node_is_scalar(old))
+        return render_refuse(retagger->layer->render, old, "expected an image's name, found %s",
+                             node_kind_name(old->kind));
+    if (!regex_match(retagger->pattern, node_text(old)))
+        return old;
+    const Node *settings = retagger->settings;
+    Image image = split_image(node_text(old));
+    Image wanted = {setting_text(settings, "newName"), setting_text(settings, "newTag"),
+                    setting_text(settings, "digest")};
+    Str suffix = setting_text(settings, "tagSuffix");
+    if (wanted.tag.len || wanted.digest.len)
+        image = (Image){image.name, wanted.tag, wanted.digest};
+    else if (suffix.len)
+        image = (Image){image.name, str_concat(arena, image.tag, suffix)};
+    Str text =
+        str_format(arena, "%.*s%s%.*s%s%.*s", STR_ARG(wanted.name.len ? wanted.name : image.name),
+                   image.tag.len ? ":" : "", STR_ARG(image.tag), image.digest.len ? "@" : "", STR_ARG(image.digest));
+    return scalar_untagged(arena, old, text, settings);
+}
+
+static const Node *retag_container(void *context, const Node *container)
+{
+    const Retagger *retagger = context;
+    const Node *image = setting(container, "image");
+    if (container->kind != NODE_MAP && container->kind != NODE_NULL)
+        render_fail(retagger->layer->render, container, "expected a container, found %s",
+                    node_kind_name(container->kind));
+    return image ? node_with(retagger->layer->arena, container, STR("image"), retag(context, image)) : container;
+}
+
+// Any list that is called `containers` or `initContainers` counts, wherever it is.
+static const Node *retag_all_containers(void *context, const Node *node)
+{
+    static const char *const lists[] = {"containers", "initContainers"};
+    Arena *arena = ((const Retagger *)context)->layer->arena;
+    node = node_map_children(arena, node, retag_all_containers, context);
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        const Node *list = setting(node, lists[i]);
+        if (node_is(list, NODE_LIST))
+            node = node_with(arena, node, str_from(lists[i]), node_map_children(arena, list, retag_container, context));
+    }
+    return node;
+}
+
+bool transform_image(Layer *layer, const Node *image, const SpecList *specs)
+{
+    Str name = setting_text(image, "name");
+    Str pattern = str_format(layer->arena, "^%.*s(:[a-zA-Z0-9_.{}-]*)?(@sha256:[a-zA-Z0-9_.{}-]*)?$", STR_ARG(name));
+    Error err;
+    Retagger retagger = {layer, image, regex_compile(layer->arena, pattern, &err)};
+    if (!retagger.pattern)
+        return render_fail(layer->render, image, "an image's name is a pattern: %s", err.message);
+    FOR_EACH (resource, &layer->pile->resources) {
+        if (str_is((*resource)->id.gvk.kind, "CustomResourceDefinition"))
+            continue;
+        layer_set_object(layer, *resource, retag_all_containers(&retagger, (*resource)->object));
+        if (!transform_fields(layer, *resource, specs, &(FieldChange){layer->render, NODE_NULL, retag, &retagger}))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,43 @@
+// Building a kustomization, with the result of kustomize 5.8.1.
+//
+// Every value keeps the place where it was written: in a base, in a patch, or in the kustomization that set it. Files
+// come through the run's cache, so a base that many overlays share is read and parsed once. SiteConfigs,
+// PolicyGenerators and charts in the repository are rendered here. No other plugin is run and nothing is fetched: a
+// build that needs either fails as `out_of_reach`.
+#pragma once
+
+#include "core/base/buf.h"
+#include "render/input/render.h"
+
+// Limits on one build. A base that is listed twice counts twice.
+enum { KUSTOMIZE_LAYER_LIMIT = 10000, KUSTOMIZE_OBJECT_LIMIT = 200000 };
+
+typedef struct {
+    bool any_file;       // LoadRestrictionsNone: a kustomization may name files outside its own folder
+    bool keep_order;     // objects stay in the order of their listing, unless the kustomization has sortOptions
+    bool no_plugins;     // SiteConfigs and PolicyGenerators are faults, as they are under Flux
+    bool no_charts;      // and so are helmCharts
+    Str site_manifests;  // the SiteConfig generator's built-in folder, if it is not the default
+} KustomizeOptions;
+
+bool kustomize_build(Render *render, const KustomizeOptions *options, Str folder, NodeList *objects);
+
+// The same with a kustomization that stands in for the folder's own, unless it is NULL. `at` is what names the folder.
+bool kustomize_build_with(Render *render, const KustomizeOptions *options, Str folder, const Node *kustomization,
+                          const Node *at, NodeList *objects);
+
+// The path of the folder's kustomization file, or nothing. Of several it gives the first.
+Str kustomization_path(Arena *arena, Str folder);
+bool kustomization_is_file_name(Str name);
+
+// The folder's kustomization, checked, with its keys spelt as documented and without those that are null.
+const Node *kustomization_read(Render *render, Str folder, const Node *at);
+
+// The same as Flux reads it, which ignores unknown keys and takes any scalar for a string.
+const Node *kustomization_read_loosely(Render *render, Str path, const Node *at);
+
+// "default" if it has none, and nothing if kustomize knows its kind to be cluster-scoped.
+Str kustomize_namespace_of(Arena *arena, const Node *object);
+
+// As `kustomize build` prints them.
+bool kustomize_write(Render *render, Buf *out, const NodeList *objects);

@@ -1,0 +1,251 @@
+#include "render/kustomize/layer.h"
+
+#include "core/base/path.h"
+#include "core/base/suggest.h"
+#include "render/input/files.h"
+#include "render/kustomize/aliases.h"
+#include "render/kustomize/configuration.h"
+#include "render/kustomize/merge_schema.h"
+#include "render/kustomize/plugins.h"
+#include "render/kustomize/provenance.h"
+#include "render/kustomize/steps.h"
+#include "render/kustomize/vars.h"
+
+void layer_set_object(Layer *layer, Resource *resource, const Node *object)
+{
+    object = aliases_propagate(layer->arena, resource, object);
+    bool same_identity = setting(object, "metadata") == setting(resource->object, "metadata") &&
+                         setting(object, "kind") == setting(resource->object, "kind") &&
+                         setting(object, "apiVersion") == setting(resource->object, "apiVersion");
+    resource->object = object;
+    if (!object || same_identity)
+        return;
+    resource->id = resource_id_of(layer->arena, &layer->build->scopes, object);
+    FOR_EACH (former, &resource->former) {  // The history does not record the API version.
+        former->gvk.group = resource->id.gvk.group;
+        former->gvk.version = resource->id.gvk.version;
+    }
+}
+
+Resource *layer_new_resource(Layer *layer, const Node *object, const Node *listed_at)
+{
+    if (++layer->build->object_count > KUSTOMIZE_OBJECT_LIMIT)
+        render_fail(layer->render, listed_at, "the build has more than the limit of %d objects",
+                    KUSTOMIZE_OBJECT_LIMIT);
+    Resource *resource = ARENA_NEW(layer->arena, Resource, 1);
+    resource->listed_at = listed_at;
+    layer_set_object(layer, resource, object);
+    merge_schema_note_kind(layer->build, resource->id.gvk);
+    return resource;
+}
+
+static Str shown(const Layer *layer, Str absolute)
+{
+    Str from = layer->build->shown_from;
+    return from.len ? path_relative(layer->arena, from, absolute) : absolute;
+}
+
+static bool is_remote(Str path)
+{
+    size_t at = str_index_byte(path, '@');
+    bool is_scp_address = at < str_index_byte(path, ':') && str_index_byte(path, ':') < str_index_byte(path, '/');
+    return str_contains(path, STR("://")) || is_scp_address || str_has_prefix(path, STR("git::")) ||
+           str_has_prefix(path, STR("github.com/")) || str_has_prefix(path, STR("github.com:"));
+}
+
+static bool report_missing(Layer *layer, Str path, const Node *at)
+{
+    Arena *arena = layer->arena;
+    if (is_remote(path))
+        return render_out_of_reach(layer->render, at,
+                                   "%.*s is remote, and muster fetches nothing; keep a copy in the repository",
+                                   STR_ARG(path));
+    Str absolute = render_path(arena, layer->real_folder, path);
+    Suggestion nearest = {.typed = path_base(absolute)};
+    FolderListing neighbours = {0};
+    if (folder_list(arena, path_dir(arena, absolute).ptr, &neighbours, NULL))
+        FOR_EACH (entry, &neighbours)
+            if (entry->type != FILE_MISSING)
+                suggestion_offer(&nearest, entry->name);
+    return render_fail(layer->render, at, "%.*s: no such file or directory%s", STR_ARG(shown(layer, absolute)),
+                       did_you_mean(arena, nearest.best));
+}
+
+// The real path of something that the kustomization names. Nothing after a failure.
+static Str locate(Layer *layer, Str path, const Node *at)
+{
+    if (path.len == 0) {
+        render_fail(layer->render, at, "the path is empty");
+        return path;
+    }
+    Str real = render_real_path(layer->render, render_path(layer->arena, layer->real_folder, path));
+    if (real.len == 0)
+        report_missing(layer, path, at);
+    return real;
+}
+
+Str layer_path(Layer *layer, Str path, const Node *at)
+{
+    Str real = locate(layer, path, at);
+    if (real.len == 0)
+        return real;
+    if (layer->build->options->any_file || path_is_within(real, layer->real_folder))
+        return shown(layer, real);
+    render_fail(layer->render, at,
+                "%.*s is not in or below the kustomization's folder; --load-restrictor LoadRestrictionsNone allows it",
+                STR_ARG(path));
+    return STR("");
+}
+
+const Source *layer_read(Layer *layer, Str path, const Node *at)
+{
+    path = layer_path(layer, path, at);
+    return path.len ? render_read(layer->render, path, at) : NULL;
+}
+
+const NodeList *layer_documents(Layer *layer, const Node *named)
+{
+    Str path = layer_path(layer, node_string(named), named);
+    return path.len ? render_documents(layer->render, path, named) : NULL;
+}
+
+static const void *load_settings(Render *render, Str path)
+{
+    const Source *source = render_read(render, path, NULL);
+    const Node *document;
+    if (!source || !render_parse_first(render, source, DIALECT_KUBECTL, &document))
+        return NULL;
+    return document ? document : node_new_null(render->arena);
+}
+
+const Node *layer_settings(Layer *layer, const Node *named)
+{
+    Str path = layer_path(layer, node_string(named), named);
+    return path.len ? render_cached(layer->render, load_settings, path, named) : NULL;
+}
+
+bool layer_start(Render *render, Build *build, Str folder, const Node *at, Layer *layer)
+{
+    *layer = (Layer){render, render->arena, build, .pile = ARENA_NEW(render->arena, Pile, 1)};
+    layer->real_folder = render_real_path(render, folder);
+    if (layer->real_folder.len == 0 && is_remote(folder))
+        return report_missing(layer, folder, at);
+    if (layer->real_folder.len == 0 || file_type(layer->real_folder.ptr) != FILE_FOLDER)
+        return render_fail(render, at, "%.*s is not a folder", STR_ARG(folder));
+    build->shown_from = path_is_absolute(folder) ? STR("") : render_real_path(render, STR("."));
+    layer->folder = shown(layer, layer->real_folder);
+    return render_may_read(render, layer->folder, at);
+}
+
+static bool check_descent(const Layer *layer, const Node *entry, Str real_folder)
+{
+    if (path_is_absolute(node_string(entry)))
+        return render_fail(layer->render, entry, "the path of a base or component must be relative");
+    for (const Layer *above = layer; above; above = above->parent)
+        if (path_is_within(above->real_folder, real_folder))
+            return render_fail(layer->render, entry, "cycle: %.*s %s %.*s, which leads here",
+                               STR_ARG(shown(layer, real_folder)),
+                               str_eq(above->real_folder, real_folder) ? "is" : "holds", STR_ARG(above->folder));
+    return ++layer->build->layer_count <= KUSTOMIZE_LAYER_LIMIT ||
+           render_fail(layer->render, entry, "the build has more than the limit of %d bases and components",
+                       KUSTOMIZE_LAYER_LIMIT);
+}
+
+// Runs the kustomization in a folder, on the given pile.
+static bool run_child(Layer *layer, const Node *entry, Str real_folder, bool as_component, Pile *pile)
+{
+    if (!check_descent(layer, entry, real_folder))
+        return false;
+    Layer child = {layer->render,
+                   layer->arena,
+                   layer->build,
+                   layer,
+                   real_folder,
+                   shown(layer, real_folder),
+                   path_join(layer->arena, layer->origin_path, node_string(entry)),
+                   .pile = pile};
+    if (!(child.kustomization = kustomization_read(layer->render, child.folder, entry)))
+        return false;
+    if (str_is(setting_text(child.kustomization, "kind"), "Component") != as_component)
+        return render_fail(layer->render, entry, "%.*s is %s", STR_ARG(child.folder),
+                           as_component ? "not a Component; list it under `resources`"
+                                        : "a Component; list it under `components`");
+    return layer_run(&child);
+}
+
+static bool gather_base(Layer *layer, const Node *entry, Str real_folder, Pile *pile)
+{
+    Pile own = {0};
+    if (!run_child(layer, entry, real_folder, false, &own))
+        return false;
+    FOR_EACH (resource, &own.resources) {
+        (*resource)->listed_at = entry;
+        VEC_PUSH(layer->arena, &pile->resources, *resource);
+    }
+    pile->configuration = configuration_merge(layer->render, pile->configuration, own.configuration);
+    FOR_EACH (var, &own.vars)
+        vars_add(layer, pile, *var);
+    return !layer->render->failed;
+}
+
+bool layer_gather(Layer *layer, const Node *entry, Pile *pile)
+{
+    Str real = locate(layer, node_string(entry), entry);
+    if (real.len == 0)
+        return false;
+    if (file_type(real.ptr) == FILE_FOLDER)
+        return gather_base(layer, entry, real, pile);
+    const NodeList *documents = layer_documents(layer, entry);
+    NodeList objects = {0};
+    if (!documents || !objects_of_documents(layer->render, documents, &objects))
+        return false;
+    FOR_EACH (object, &objects) {
+        Resource *resource = layer_new_resource(layer, *object, entry);
+        resource->origin = provenance_of_file(layer, node_string(entry));
+        VEC_PUSH(layer->arena, &pile->resources, resource);
+    }
+    return !layer->render->failed;
+}
+
+static bool gather_resources(Layer *layer)
+{
+    static const char *const lists[] = {"resources", "bases"};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        FOR_ITEMS (entry, setting(layer->kustomization, lists[i]))
+            if (!layer_gather(layer, entry, layer->pile))
+                return false;
+    return resources_check_distinct(layer->render, &layer->pile->resources, NULL);
+}
+
+static bool configure(Layer *layer)
+{
+    Render *render = layer->render;
+    const Configuration *own = NULL, *of_kinds = NULL;
+    FOR_ITEMS (entry, setting(layer->kustomization, "configurations"))
+        own = configuration_merge(render, own, configuration_of_file(render, layer_settings(layer, entry)));
+    FOR_ITEMS (entry, setting(layer->kustomization, "crds"))
+        of_kinds =
+            configuration_merge(render, of_kinds, configuration_of_definitions(render, layer_settings(layer, entry)));
+    own = configuration_merge(render, &configuration_defaults, own);
+    Pile *pile = layer->pile;
+    pile->configuration = configuration_merge(render, configuration_merge(render, pile->configuration, own), of_kinds);
+    return !render->failed;
+}
+
+static bool run_components(Layer *layer)
+{
+    FOR_ITEMS (entry, setting(layer->kustomization, "components")) {
+        Str real = locate(layer, node_string(entry), entry);
+        if (real.len == 0 || !run_child(layer, entry, real, true, layer->pile) ||
+            !resources_check_distinct(layer->render, &layer->pile->resources, entry))
+            return false;
+    }
+    return true;
+}
+
+bool layer_run(Layer *layer)
+{
+    return merge_schema_configure(layer) && gather_resources(layer) && configure(layer) && steps_generate(layer) &&
+           plugins_run(layer, PLUGIN_GENERATOR) && run_components(layer) && steps_transform(layer) &&
+           plugins_run(layer, PLUGIN_TRANSFORMER) && plugins_run(layer, PLUGIN_VALIDATOR) && vars_declare(layer);
+}

@@ -1,0 +1,109 @@
+#include "render/kustomize/native.h"
+
+#include "core/doc/edit.h"
+#include "render/input/outline.h"
+#include "render/input/times.h"
+#include "render/kustomize/configuration.h"
+#include "render/kustomize/generators.h"
+#include "render/kustomize/merge_schema.h"
+#include "render/kustomize/patches.h"
+#include "render/kustomize/provenance.h"
+#include "render/kustomize/scalars.h"
+#include "render/policygen/policygen.h"
+#include "render/site/site.h"
+
+#define BEHAVIOR STR("kustomize.config.k8s.io/behavior")
+#define NEEDS_HASH STR("kustomize.config.k8s.io/needs-hash")
+
+bool native_is_generator(const Node *settings)
+{
+    return site_is_config(settings) || policygen_is_config(settings);
+}
+
+static bool generate_site(Layer *layer, const Node *config, NodeList *objects)
+{
+    Arena *arena = layer->arena;
+    Render render = render_aside(layer->render);
+    SiteOptions options = {{layer->folder, layer->build->options->site_manifests}};
+    Site site;
+    if (site_read(&render, config, &site) && site_generate(&render, &options, &site))
+        FOR_EACH (cluster, &site.clusters)
+            FOR_EACH (resource, &cluster->resources)
+                VEC_PUSH(arena, objects, *resource);
+    if (render.failed && !render.out_of_reach) {
+        render.failed = false;
+        VEC_PUSH(arena, &render.errors, render.failure);
+        VEC_PUSH(arena, objects,
+                 node_with(arena, config, STR("siteConfigError"), node_new_string(arena, render.failure.text)));
+    }
+    return render_adopt(layer->render, &render, config);
+}
+
+// PolicyGenerator's own builds keep the listed order, and cannot run it again.
+static KustomizeOptions inner_options(const Layer *layer)
+{
+    return (KustomizeOptions){.any_file = layer->build->options->any_file, .keep_order = true, .no_plugins = true};
+}
+
+static bool build_for_policy(void *context, Str folder, const Node *at, NodeList *objects)
+{
+    const Layer *layer = context;
+    KustomizeOptions options = inner_options(layer);
+    return kustomize_build_with(layer->render, &options, folder, NULL, at, objects);
+}
+
+static bool patch_for_policy(void *context, const NodeList *patches, const Node *openapi, NodeList *objects)
+{
+    Layer layer = *(const Layer *)context;
+    Arena *arena = layer.arena;
+    KustomizeOptions options = inner_options(&layer);
+    layer.build = &(Build){&options, layer.build->shown_from};
+    layer.pile = &(Pile){.configuration = &configuration_defaults};
+    layer.kustomization = OUTLINE(arena, "{openapi: {path: $0}}", patches->items[0], openapi);
+    NodeList listed = {0};
+    if (!merge_schema_configure(&layer) || !objects_of_documents(layer.render, objects, &listed))
+        return false;
+    FOR_EACH (object, &listed)
+        VEC_PUSH(arena, &layer.pile->resources, layer_new_resource(&layer, scalars_rewritten(arena, *object), *object));
+    if (!resources_check_distinct(layer.render, &layer.pile->resources, NULL))
+        return false;
+    FOR_EACH (patch, patches) {
+        if (!patches_apply_object(&layer, scalars_rewritten(arena, *patch), *patch))
+            return false;
+        resources_drop_deleted(&layer.pile->resources);
+    }
+    *objects = (NodeList){0};
+    return layer_finish(&layer, objects);
+}
+
+// A plugin says in annotations how its objects are to join the others.
+static bool absorb(Layer *layer, const Resource *plugin, const Node *object)
+{
+    Arena *arena = layer->arena;
+    object = scalars_rewritten(arena, times_spelt_out(arena, object));
+    const Node *marks = object_annotations(object);
+    const Node *others = node_without(arena, node_without(arena, marks, BEHAVIOR), NEEDS_HASH);
+    Resource *resource =
+        layer_new_resource(layer, node_with_at(arena, object, "metadata.annotations", others), plugin->listed_at);
+    resource->behavior = behavior_named(node_text(node_get(marks, BEHAVIOR)));
+    resource->needs_hash = str_is(node_text(node_get(marks, NEEDS_HASH)), "true");
+    resource->is_generated = true;
+    resource->origin = provenance_of_plugin(layer, plugin);
+    return generators_absorb(layer, resource);
+}
+
+bool native_generate(Layer *layer, const Resource *plugin)
+{
+    const Node *config =
+        scalars_rewritten(layer->arena, times_spelt_out(layer->arena, scalars_refolded(layer->arena, plugin->object)));
+    PolicyGenTools tools = {layer, build_for_policy, patch_for_policy};
+    NodeList generated = {0}, objects = {0};
+    bool done = site_is_config(config) ? generate_site(layer, config, &generated)
+                                       : policygen_generate(layer->render, &tools, layer->folder, config, &generated);
+    if (!done || !objects_of_documents(layer->render, &generated, &objects))
+        return false;
+    FOR_EACH (object, &objects)
+        if (!absorb(layer, plugin, *object))
+            return false;
+    return true;
+}

@@ -1,0 +1,186 @@
+#include "render/kustomize/references.h"
+
+#include "core/doc/edit.h"
+#include "render/kustomize/configuration.h"
+#include "render/kustomize/scalars.h"
+
+typedef struct {
+    Layer *layer;
+    Map by_former_name;  // of ResourceList
+    const Resource *referrer;
+    const FieldSpec *spec;
+} Follower;
+
+static void index_former_names(Follower *follower)
+{
+    Arena *arena = follower->layer->arena;
+    FOR_EACH (resource, &follower->layer->pile->resources)
+        FOR_EACH (id, &(*resource)->former) {
+            MapEntry *entry = map_entry(arena, &follower->by_former_name, id->name);
+            ResourceList *list = entry->value ? entry->value : (entry->value = ARENA_NEW(arena, ResourceList, 1));
+            if (list->len == 0 || VEC_LAST(list) != *resource)
+                VEC_PUSH(arena, list, *resource);
+        }
+}
+
+static bool shares_namespace(const Resource *referrer, const Resource *other)
+{
+    return referrer->id.cluster_scoped || other->id.cluster_scoped ||
+           str_eq(id_namespace(&referrer->id), id_namespace(&other->id));
+}
+
+// A RoleBinding also sees the namespaces of the service accounts that it names.
+static bool is_visible(const Resource *referrer, const Resource *other)
+{
+    if (shares_namespace(referrer, other))
+        return true;
+    FOR_ITEMS (subject, str_is(referrer->id.gvk.kind, "RoleBinding") ? setting(referrer->object, "subjects") : NULL)
+        if (str_is(setting_text(subject, "kind"), "ServiceAccount") && setting(subject, "namespace") &&
+            str_eq(setting_text(subject, "namespace"), other->id.space))
+            return true;
+    return false;
+}
+
+static bool was_of_kind(const Resource *resource, Gvk kind)
+{
+    FOR_EACH (id, &resource->former)
+        if (gvk_is_selected(id->gvk, kind))
+            return true;
+    return false;
+}
+
+static bool could_be_meant(const Follower *follower, const Resource *other)
+{
+    const Resource *referrer = follower->referrer;
+    const Node *role = setting(referrer->object, "roleRef");
+    if (str_has_suffix(follower->spec->path, STR("roleRef/name")) && setting(role, "apiGroup") &&
+        setting(role, "kind") &&
+        !was_of_kind(other, (Gvk){.group = setting_text(role, "apiGroup"), .kind = setting_text(role, "kind")}))
+        return false;
+    return was_of_kind(other, follower->spec->target) && is_visible(referrer, other) &&
+           (shares_namespace(referrer, other) || str_is(other->id.gvk.kind, "ServiceAccount"));
+}
+
+// Whether one list of affixes ends with the other: the two objects passed through the same overlays.
+static bool end_alike(const StrList *a, const StrList *b, bool none_fits_any)
+{
+    size_t shared = MIN(a->len, b->len);
+    if (shared == 0)
+        return none_fits_any || a->len == b->len;
+    for (size_t i = 1; i <= shared; i++)
+        if (!str_eq(a->items[a->len - i], b->items[b->len - i]))
+            return false;
+    return true;
+}
+
+static void keep_fellow_travellers(ResourceList *candidates, const Resource *referrer, bool none_fits_any)
+{
+    size_t kept = 0;
+    FOR_EACH (each, candidates)
+        if (end_alike(&(*each)->prefixes, &referrer->prefixes, none_fits_any) &&
+            end_alike(&(*each)->suffixes, &referrer->suffixes, none_fits_any))
+            candidates->items[kept++] = *each;
+    candidates->len = kept;
+}
+
+// A reference's namespace means the one that objects started in, if any did, and else the one that they are in.
+static bool any_started_in(const Follower *follower, Str space)
+{
+    FOR_EACH (resource, &follower->layer->pile->resources)
+        if (str_eq(id_namespace(resource_first_id(*resource)), space) && is_visible(follower->referrer, *resource))
+            return true;
+    return false;
+}
+
+// What the name stood for. `space` is the namespace beside it, if there is one.
+static const Resource *find_referred(const Follower *follower, const Node *name, const Node *space, bool moves)
+{
+    Arena *arena = follower->layer->arena;
+    const ResourceList *named = map_get(&follower->by_former_name, node_text(name));
+    if (!named)
+        return NULL;
+    bool by_first_namespace = space && any_started_in(follower, node_text(space));
+    ResourceList candidates = {0};
+    FOR_EACH (each, named) {
+        const ResourceId *id = by_first_namespace ? resource_first_id(*each) : &(*each)->id;
+        if ((!space || str_eq(id_namespace(id), node_text(space))) && could_be_meant(follower, *each))
+            VEC_PUSH(arena, &candidates, *each);
+    }
+    if (candidates.len > 1)
+        keep_fellow_travellers(&candidates, follower->referrer, true);
+    if (candidates.len > 1)
+        keep_fellow_travellers(&candidates, follower->referrer, false);
+    FOR_EACH (each, &candidates) {
+        const ResourceId *first = &candidates.items[0]->id, *id = &(*each)->id;
+        if (!str_eq(id->name, first->name) || (moves && !str_eq(id->space, first->space)))
+            return render_refuse(follower->layer->render, name, "this could mean either %s or %s",
+                                 id_text(arena, first), id_text(arena, id));
+    }
+    return candidates.len ? candidates.items[0] : NULL;
+}
+
+static const Node *renamed(Arena *arena, const Node *old, Str text, const Node *at)
+{
+    return old && str_eq(node_text(old), text) ? old : scalar_untagged(arena, old, text, old ? old : at);
+}
+
+// A name, or a map with a name and perhaps a namespace.
+static const Node *follow_one(void *context, const Node *reference)
+{
+    const Follower *follower = context;
+    Arena *arena = follower->layer->arena;
+    if (reference->kind == NODE_NULL)
+        return reference;
+    const Node *name = node_is_scalar(reference) ? reference : setting(reference, "name");
+    if (!name) {
+        render_fail(follower->layer->render, reference, "%.*s: expected a name, or a map with one",
+                    STR_ARG(follower->spec->path));
+        return reference;
+    }
+    const Node *space = setting(reference, "namespace");
+    const Resource *referred = find_referred(follower, name, space, name != reference);
+    if (!referred)
+        return reference;
+    if (name == reference)
+        return renamed(arena, name, referred->id.name, NULL);
+    reference = node_with(arena, reference, STR("name"), renamed(arena, name, referred->id.name, NULL));
+    if (referred->id.space.len == 0)
+        return reference;
+    return node_with(arena, reference, STR("namespace"), renamed(arena, space, referred->id.space, name));
+}
+
+static const Node *follow(void *context, const Node *value)
+{
+    if (value->kind == NODE_LIST)
+        return node_map_children(((const Follower *)context)->layer->arena, value, follow_one, context);
+    return follow_one(context, value);
+}
+
+static void check_subjects(Layer *layer, const Resource *resource)
+{
+    FOR_ITEMS (subject, str_is(resource->id.gvk.kind, "RoleBinding") ? setting(resource->object, "subjects") : NULL) {
+        const Node *space = setting(subject, "namespace");
+        if (space && space->kind != NODE_STRING && str_is(setting_text(subject, "kind"), "ServiceAccount"))
+            render_fail(layer->render, space, "a subject's namespace must be a string; set it, or remove the key");
+    }
+}
+
+bool references_follow(Layer *layer)
+{
+    Follower follower = {layer};
+    index_former_names(&follower);
+    FieldChange change = {layer->render, NODE_NULL, follow, &follower};
+    FOR_EACH (resource, &layer->pile->resources) {
+        follower.referrer = *resource;
+        check_subjects(layer, *resource);
+        Gvk first = resource_first_id(*resource)->gvk;
+        const SpecList *specs =
+            configuration_specs(layer->render, layer->pile->configuration, SPECS_REFERENCES, first.kind);
+        FOR_EACH (spec, specs) {
+            follower.spec = spec;
+            if (gvk_is_selected(first, spec->gvk))
+                layer_set_object(layer, *resource, field_spec_apply(&change, spec, (*resource)->object));
+        }
+    }
+    return !layer->render->failed;
+}

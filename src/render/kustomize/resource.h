@@ -1,0 +1,73 @@
+// An object during a build, with the names that it had before.
+//
+// References, patches and generators find an object under any name that it has had. kustomize keeps that history in
+// annotations of its own; here it stands beside the tree.
+#pragma once
+
+#include "api/kube/gvk.h"
+#include "render/input/render.h"
+
+typedef struct {
+    Gvk gvk;
+    Str name, space;
+    bool cluster_scoped;  // as far as kustomize knows: it takes every custom kind for a namespaced one
+} ResourceId;
+
+typedef enum { BEHAVIOR_CREATE, BEHAVIOR_MERGE, BEHAVIOR_REPLACE } Behavior;
+
+typedef struct {
+    const Node *object;  // NULL once it is deleted
+    ResourceId id;
+    VEC(ResourceId) former;  // oldest first
+    StrList prefixes, suffixes;
+    StrList vars;           // the names of those that take their value from it
+    NodeList aliases;       // see aliases.h
+    const Node *listed_at;  // the entry of the current kustomization that brought it in
+    Behavior behavior;
+    bool is_generated, needs_hash, is_from_chart;
+    const Node *origin, *transformations;  // for buildMetadata
+} Resource;
+
+typedef VEC(Resource *) ResourceList;
+
+// Kinds that a kustomization's own OpenAPI schema declares cluster-scoped, as "APIVERSION KIND".
+typedef Map ScopeOverrides;
+
+ResourceId resource_id_of(Arena *arena, const ScopeOverrides *scopes, const Node *object);
+bool kind_is_cluster_scoped(Arena *arena, const ScopeOverrides *scopes, Gvk gvk);
+
+// "default" for none, and a name that no namespace has if the kind is cluster-scoped.
+Str id_namespace(const ResourceId *id);
+bool id_equals(const ResourceId *a, const ResourceId *b);
+const char *id_text(Arena *arena, const ResourceId *id);  // for messages
+
+bool gvk_is_same(Gvk a, Gvk b);
+bool gvk_is_selected(Gvk gvk, Gvk selector);  // an empty part of the selector matches anything
+
+const ResourceId *resource_first_id(const Resource *resource);
+
+// Its former ids, oldest first, and last its current one. NULL past that.
+const ResourceId *resource_id_at(const Resource *resource, size_t index);
+
+#define FOR_IDS(id, resource) \
+    for (const ResourceId *id = resource_id_at(resource, 0); id; \
+         id = id == &(resource)->id ? NULL : resource_id_at(resource, (size_t)(id - (resource)->former.items) + 1))
+
+void resource_remember_id(Arena *arena, Resource *resource);
+
+// The object as patches and replacements find it: with annotations, if only empty ones, when it has a history.
+const Node *resource_as_seen(Arena *arena, const Resource *resource);
+
+// Those that have, or had, this id.
+ResourceList resources_with_id(Arena *arena, const ResourceList *resources, const ResourceId *id);
+
+void resources_drop_deleted(ResourceList *resources);
+
+// Fails if two have one identity, at `at` or else at the entry that listed the second.
+bool resources_check_distinct(Render *render, const ResourceList *resources, const Node *at);
+
+// The objects among the documents, with lists taken apart. Each has a kind and a name.
+bool objects_of_documents(Render *render, const NodeList *documents, NodeList *objects);
+
+// A map with each value as its text, which is how kustomize reads labels and annotations. NULL if it is empty.
+const Node *as_text_map(Arena *arena, const Node *map);

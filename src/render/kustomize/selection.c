@@ -1,0 +1,84 @@
+#include "render/kustomize/selection.h"
+
+#include "api/kube/selector.h"
+#include "api/kube/selector_query.h"
+#include "render/input/shape.h"
+
+static bool read_pattern(Render *render, const Node *written, Pattern *pattern)
+{
+    *pattern = (Pattern){node_string(written)};
+    if (!str_contains_any(pattern->text, "\\.+*?()|[]{}^$"))
+        return true;
+    Error err;
+    pattern->regex =
+        regex_compile(render->arena, str_format(render->arena, "^(?:%.*s)$", STR_ARG(pattern->text)), &err);
+    return pattern->regex || render_fail(render, written, "%s", err.message);
+}
+
+static bool pattern_matches(const Pattern *pattern, Str text)
+{
+    if (pattern->regex)
+        return regex_match(pattern->regex, text);
+    return pattern->text.len == 0 || str_eq(pattern->text, text);
+}
+
+static bool read_selector(Render *render, const Node *written, const Node **selector)
+{
+    Error err;
+    bool is_set = node_string(written).len;
+    *selector = is_set ? selector_from_query(render->arena, node_string(written), &err) : NULL;
+    return !is_set || *selector || render_fail(render, written, "%s", err.message);
+}
+
+bool selection_read(Render *render, const Node *settings, Selection *selection)
+{
+    return read_pattern(render, setting(settings, "group"), &selection->group) &&
+           read_pattern(render, setting(settings, "version"), &selection->version) &&
+           read_pattern(render, setting(settings, "kind"), &selection->kind) &&
+           read_pattern(render, setting(settings, "name"), &selection->name) &&
+           read_pattern(render, setting(settings, "namespace"), &selection->space) &&
+           read_selector(render, setting(settings, "labelSelector"), &selection->labels) &&
+           read_selector(render, setting(settings, "annotationSelector"), &selection->annotations);
+}
+
+bool selection_names_an_id(const Selection *selection)
+{
+    return selection->group.text.len || selection->version.text.len || selection->kind.text.len ||
+           selection->name.text.len || selection->space.text.len;
+}
+
+static bool matches_kind(const Selection *selection, Gvk gvk)
+{
+    return pattern_matches(&selection->kind, gvk.kind) && pattern_matches(&selection->group, gvk.group) &&
+           pattern_matches(&selection->version, gvk.version);
+}
+
+bool selection_matches_id(const Selection *selection, const ResourceId *id)
+{
+    return matches_kind(selection, id->gvk) && pattern_matches(&selection->name, id->name) &&
+           pattern_matches(&selection->space, id->space);
+}
+
+bool selection_matches_metadata(Arena *arena, const Selection *selection, const Node *object)
+{
+    return (!selection->labels || selector_matches(selection->labels, as_text_map(arena, object_labels(object)))) &&
+           (!selection->annotations ||
+            selector_matches(selection->annotations, as_text_map(arena, object_annotations(object))));
+}
+
+bool selection_of_target(Render *render, const Node *settings, const ResourceList *resources, ResourceList *selected)
+{
+    Selection selection;
+    if (!selection_read(render, settings, &selection))
+        return false;
+    FOR_EACH (each, resources) {
+        const ResourceId *now = &(*each)->id, *first = resource_first_id(*each);
+        if (matches_kind(&selection, now->gvk) &&
+            (pattern_matches(&selection.name, now->name) || pattern_matches(&selection.name, first->name)) &&
+            (pattern_matches(&selection.space, id_namespace(now)) ||
+             pattern_matches(&selection.space, id_namespace(first))) &&
+            selection_matches_metadata(render->arena, &selection, (*each)->object))
+            VEC_PUSH(render->arena, selected, *each);
+    }
+    return true;
+}

@@ -1,0 +1,25 @@
+// Targets: choosing objects by patterns for their kind and name, and by label and annotation selectors.
+#pragma once
+
+#include "lang/regex/regex.h"
+#include "render/kustomize/resource.h"
+
+// An empty one matches anything.
+typedef struct {
+    Str text;
+    const Regex *regex;  // NULL if the text has no special characters
+} Pattern;
+
+typedef struct {
+    Pattern group, version, kind, name, space;
+    const Node *labels, *annotations;  // as label selectors; NULL if there is none
+} Selection;
+
+bool selection_read(Render *render, const Node *settings, Selection *selection);
+
+bool selection_names_an_id(const Selection *selection);
+bool selection_matches_id(const Selection *selection, const ResourceId *id);
+bool selection_matches_metadata(Arena *arena, const Selection *selection, const Node *object);
+
+// What a patch's target chooses. An object's first name counts as well as its current one.
+bool selection_of_target(Render *render, const Node *settings, const ResourceList *resources, ResourceList *selected);

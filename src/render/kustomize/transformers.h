@@ -1,0 +1,23 @@
+// The transformers that set fields which specs name. Each works on the layer's pile, and the values that it sets have
+// the position of its settings.
+#pragma once
+
+#include "render/kustomize/layer.h"
+
+// `options` may hold unsetOnly and setRoleBindingSubjects.
+bool transform_namespace(Layer *layer, const Node *space, const SpecList *specs, const Node *options);
+
+// Either may be NULL.
+bool transform_affixes(Layer *layer, const Node *prefix, const Node *suffix, const SpecList *specs);
+
+// Labels or annotations.
+bool transform_entries(Layer *layer, const Node *entries, const SpecList *specs);
+
+bool transform_replicas(Layer *layer, const Node *replica, const SpecList *specs);
+bool transform_image(Layer *layer, const Node *image, const SpecList *specs);
+
+// ValueAddTransformer.
+bool transform_value(Layer *layer, const Node *settings);
+
+// Changes the fields of one resource that these specs name for its kind.
+bool transform_fields(Layer *layer, Resource *resource, const SpecList *specs, const FieldChange *change);

@@ -1,0 +1,14 @@
+// Placements, and the bindings that tie policies and sets to them.
+#pragma once
+
+#include "render/policygen/settings.h"
+
+// A policy or a set that is to be placed.
+typedef struct {
+    const Node *entry, *defaults;
+    bool is_set;
+} Subject;
+
+typedef VEC(Subject) SubjectList;
+
+bool placements_generate(const Generation *generation, const SubjectList *subjects);
