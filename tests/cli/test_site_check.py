@@ -91,3 +91,21 @@ def test_a_shared_manifest_is_judged_once_at_its_own_line(muster):
 def test_a_broken_file_does_not_stop_the_others(muster):
     outcome = muster("site", "--check", "-o", "json", muster.write("a", "a: [\n"), muster.write("b", site_config()))
     assert [result["status"] for result in outcome.json()["results"][:2]] == ["invalid", "valid"]
+
+
+def test_generated_resources_are_checked_against_the_hubs_schemas(muster):
+    text = site_config({"bootMode": "EFI"})
+    path = muster.write("s.yaml", text)
+    assert [found[:2] for found in findings(muster, path)] == [("BareMetalHost", line_of(text, "bootMode"))]
+    statuses = {r["kind"]: r["status"] for r in muster("site", "--check", "-o", "json", path).json()["results"]}
+    assert statuses["AgentClusterInstall"] == statuses["InfraEnv"] == "valid" and "skipped" not in statuses.values()
+
+
+def test_extra_manifests_are_checked_against_the_target(muster):
+    muster.write(
+        "m/b.yaml",
+        "apiVersion: config.openshift.io/v1\nkind: ImageDigestMirrorSet\nmetadata:\n  name: a\nspec: {}\n",
+    )
+    path = muster.write("s.yaml", site_config())
+    assert findings(muster, path) == []
+    assert [found[0] for found in findings(muster, "--target", "openshift-4.12", path)] == ["ImageDigestMirrorSet"]

@@ -1,5 +1,6 @@
 #include "api/admission/admission.h"
 
+#include "api/admission/addon.h"
 #include "api/admission/beyond.h"
 #include "api/admission/custom.h"
 #include "api/admission/sops.h"
@@ -125,8 +126,9 @@ Cause *refuse_unserved_kind(Findings *findings, const Node *object, bool kind_is
                                 strconv_quote(arena, node_string_at(object, "apiVersion"))));
 }
 
-static void review_unknown_kind(const Admission *admission, Gvk gvk, Verdict *verdict)
+static void review_unknown_kind(const Admission *admission, const AdmissionRequest *request, Gvk gvk, Verdict *verdict)
 {
+    AddonKind addon;
     const Target *target = admission->target;
     Findings *findings = &verdict->findings;
     // An operator may add to the groups of OpenShift's CRDs, but none brings back a kind that another release has.
@@ -136,6 +138,9 @@ static void review_unknown_kind(const Admission *admission, Gvk gvk, Verdict *ve
         Cause *cause = refuse_unserved_kind(findings, verdict->object, !target_kinds_named(target, gvk.kind));
         cause->hint =
             kind_unserved_hint(findings->arena, target, node_string_at(verdict->object, "apiVersion"), gvk.kind);
+    } else if (admission->uses_addons && addon_find_kind(findings->arena, gvk, &addon)) {
+        report_duplicates(findings, admission, request);
+        addon_review(admission, &addon, request->old, verdict);
     } else if (admission->require_schemas) {
         refuse_unserved_kind(findings, verdict->object, true)->hint =
             STR("give its CustomResourceDefinition with --crd");
@@ -175,7 +180,7 @@ static void review_identified(const Admission *admission, const AdmissionRequest
     else if (kind)
         custom_review_served(admission, kind, request->old, verdict);
     else
-        review_unknown_kind(admission, gvk, verdict);
+        review_unknown_kind(admission, request, gvk, verdict);
     if (kind && !crd)
         add_doubts(admission->target, kind, verdict);
 }

@@ -103,6 +103,25 @@ CrdDefinition *crd_set_definition_of_kind(CrdSet *set, const Target *target, con
     return entry->value;
 }
 
+CrdDefinition *crd_set_definition_of_addon(CrdSet *set, const AddonKind *kind)
+{
+    AUTO_BUF Buf key = {0};
+    add_key(&key, kind->gvk.group, kind->gvk.kind);
+    buf_printf(&key, "/%.*s", STR_ARG(kind->gvk.version));
+    LOCK_SCOPE(&set->lock);
+    CrdDefinition *definition = map_get(&set->of_addons, buf_str(&key));
+    if (definition)
+        return definition;
+    AddonKind lasting = *kind;  // Its names are in an object's text.
+    lasting.gvk.group = str_copy(&set->arena, kind->gvk.group);
+    lasting.gvk.version = str_copy(&set->arena, kind->gvk.version);
+    lasting.gvk.kind = str_copy(&set->arena, kind->gvk.kind);
+    definition = ARENA_NEW(&set->arena, CrdDefinition, 1);
+    definition->object = addon_definition(&set->arena, &lasting);
+    map_entry(&set->arena, &set->of_addons, str_copy(&set->arena, buf_str(&key)))->value = definition;
+    return definition;
+}
+
 const Node *crd_set_find(CrdSet *set, Str group, Str kind)
 {
     const CrdDefinition *definition = crd_set_definition(set, group, kind);

@@ -6,6 +6,7 @@
 
 #include <pthread.h>
 
+#include "api/catalog/addons.h"
 #include "api/catalog/target.h"
 #include "api/crd/crd.h"
 #include "api/schema/decode.h"
@@ -19,6 +20,7 @@ typedef struct CrdSet {
     Arena arena;
     Map definitions;      // CrdDefinition by "Kind.group"
     Map of_targets;       // CrdDefinition by the address of its object
+    Map of_addons;        // CrdDefinition by "Kind.group/version"
     Map sources;          // by name; they have no text
     size_t compilations;  // so far
 } CrdSet;
@@ -42,6 +44,7 @@ const Node *crd_set_find(CrdSet *set, Str group, Str kind);
 
 // The target's own definition of a custom kind, which is kept here so that it too is compiled only once.
 CrdDefinition *crd_set_definition_of_kind(CrdSet *set, const Target *target, const KindInfo *kind);
+CrdDefinition *crd_set_definition_of_addon(CrdSet *set, const AddonKind *kind);
 
 // Says where the two are. Empty if the definition has no rival.
 Str crd_definition_conflict(Arena *arena, const CrdDefinition *definition);

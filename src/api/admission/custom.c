@@ -57,6 +57,16 @@ void custom_review(const Admission *admission, CrdDefinition *definition, Gvk gv
                                                                   admission->field_validation, admission->rule_watch});
 }
 
+bool custom_can_apply(const Admission *admission, CrdDefinition *definition, const char *whose, Verdict *verdict)
+{
+    CrdSettings settings = settings_of(admission);
+    const CauseList *faults = &crd_set_compile(admission->crds, definition, &settings)->causes;
+    if (faults->len > 0)
+        verdict->skip_reason = str_format(verdict->findings.arena, "%s schema for it cannot be applied: %.*s: %.*s",
+                                          whose, STR_ARG(faults->items[0].field), STR_ARG(faults->items[0].message));
+    return faults->len == 0;
+}
+
 static void release_set(void *set)
 {
     crd_set_free(set);
@@ -70,14 +80,9 @@ void custom_review_served(const Admission *admission, const KindInfo *kind, cons
         with_set.crds = arena_copy(findings->arena, &CRD_SET_EMPTY, sizeof(CrdSet));
         arena_on_release(findings->arena, release_set, with_set.crds);
     }
-    CrdSettings settings = settings_of(admission);
     CrdDefinition *definition = crd_set_definition_of_kind(with_set.crds, admission->target, kind);
-    const CauseList *faults = &crd_set_compile(with_set.crds, definition, &settings)->causes;
-    if (faults->len > 0) {  // The object is not to blame.
-        verdict->skip_reason = str_format(findings->arena, "the target's schema for it cannot be applied: %.*s: %.*s",
-                                          STR_ARG(faults->items[0].field), STR_ARG(faults->items[0].message));
+    if (!custom_can_apply(&with_set, definition, "the target's", verdict))
         return;
-    }
     Field root = field_root(verdict->object);
     custom_review(&with_set, definition, kind->gvk, old, verdict);
     if (target_kind_definition(admission->target, kind)->lacks_rules)

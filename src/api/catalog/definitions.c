@@ -88,10 +88,9 @@ static const Node *definition_around(Arena *arena, const KindInfo *kind, const N
     return node_with_at(arena, crd, "spec.versions", node_new_list(arena, &version, 1));
 }
 
-KindDefinition definition_build(Arena *arena, const CatalogView *view, const KindInfo *kind)
+KindDefinition definition_of_rows(Arena *arena, const CatalogView *view, const KindInfo *kind, Str rows)
 {
-    RowReader r = {arena, view};
-    view_find(view, str_format(arena, "crd:%.*s/%.*s", STR_ARG(kind->api_version), STR_ARG(kind->gvk.kind)), &r.rows);
+    RowReader r = {arena, view, rows};
     advance(&r);
     const Node *version = r.depth == 0 ? read_schema(&r) : NULL;
     bool lacks_rules = node_bool(node_get(version, STR("hasRules")));
@@ -101,4 +100,11 @@ KindDefinition definition_build(Arena *arena, const CatalogView *view, const Kin
     if (r.depth == 0)
         version = node_with_at(arena, version, "schema.openAPIV3Schema", read_schema(&r));
     return (KindDefinition){definition_around(arena, kind, version), lacks_rules};
+}
+
+KindDefinition definition_build(Arena *arena, const CatalogView *view, const KindInfo *kind)
+{
+    Str rows = {0};
+    view_find(view, str_format(arena, "crd:%.*s/%.*s", STR_ARG(kind->api_version), STR_ARG(kind->gvk.kind)), &rows);
+    return definition_of_rows(arena, view, kind, rows);
 }

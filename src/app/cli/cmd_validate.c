@@ -25,6 +25,8 @@ static const Option options[] = {
      "a file or folder of the objects that the inputs replace, to check them as updates; repeats"},
     {"require-schemas", 0, OPTION_FLAG, IN_VALIDATION(require_schemas), NULL,
      "fail on a custom kind that has no definition, instead of skipping it"},
+    {"no-addons", 0, OPTION_FLAG, IN_VALIDATION(no_addons), NULL,
+     "do not use the bundled schemas of Flux, cert-manager and other add-ons"},
     {"skip", 0, OPTION_COMMA_LIST, IN_VALIDATION(skipped_kinds), "KINDS",
      "do not check these: Kind or apiVersion/Kind"},
     {"reject", 0, OPTION_COMMA_LIST, IN_VALIDATION(rejected_kinds), "KINDS", "fail on these: Kind or apiVersion/Kind"},

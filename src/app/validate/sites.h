@@ -8,7 +8,7 @@
 #include "render/site/check.h"
 
 // The last release whose hub takes SiteConfigs.
-#define SITE_HUB_TARGET TARGET_DEFAULT
+#define SITE_HUB_TARGET "openshift-4.20"
 
 // Set the first four; the registry needs an arena that lasts as long as the review. For one thread at a time.
 typedef struct {

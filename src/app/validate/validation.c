@@ -51,7 +51,7 @@ static bool add_target(Arena *arena, Validation *validation, Str name, Error *er
              (Admission){target, &validation->crds, settings->field_validation, settings->allow_sops,
                          settings->require_schemas, .verdict_only = !settings->print_object,
                          .limit_changes = validation->limit_changes, .rule_watch.explains = settings->explain,
-                         .refuses_rival_crds = true});
+                         .uses_addons = !settings->no_addons, .refuses_rival_crds = true});
     return true;
 }
 

@@ -15,7 +15,7 @@ typedef struct {
     StrList crd_paths, old_paths;
     StrList skipped_kinds, rejected_kinds;  // each "Kind" or "apiVersion/Kind"
     FieldValidation field_validation;
-    bool print_object, require_schemas, allow_sops;
+    bool print_object, require_schemas, no_addons, allow_sops;
     bool explain;
     CostLimitSettings cost_limits;
     int64_t threads;
