@@ -76,7 +76,7 @@ static const Node *substitute_keys(const Substituter *substituter, const Node *m
     FOR_MEMBERS (member, map) {
         const Node *key = substitute_string(substituter, member->key, true);
         is_unknown |= (key->flags & NODE_UNKNOWN) != 0;
-        if (!str_eq(node_text(key), member_name(member)))
+        if (key->flags & NODE_UNKNOWN || !str_eq(node_text(key), member_name(member)))
             map = node_with_member(arena, node_without(arena, map, member_name(member)), key, member->value);
     }
     return is_unknown ? as_unknown(arena, map) : map;
