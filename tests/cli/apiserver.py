@@ -7,6 +7,7 @@ import re
 import ssl
 import subprocess
 from pathlib import Path
+from urllib.parse import quote
 
 TOOL = Path(__file__).resolve().parents[1] / "tools" / "apiserver"
 
@@ -61,7 +62,8 @@ class ApiServer:
         resource = self.resources[api_version, obj["kind"]]
         if not resource["namespaced"]:
             return f"{root}/{resource['name']}"
-        return f"{root}/namespaces/{(obj.get('metadata') or {}).get('namespace') or 'default'}/{resource['name']}"
+        namespace = (obj.get("metadata") or {}).get("namespace") or "default"
+        return f"{root}/namespaces/{quote(namespace, safe='')}/{resource['name']}"
 
     def create(self, obj, query="dryRun=All&fieldValidation=Strict"):
         return self.request("POST", f"{self.collection(obj)}?{query}", obj)
