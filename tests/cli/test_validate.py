@@ -120,17 +120,22 @@ def test_bad_usage(muster, arguments, message):
     assert message in outcome.stderr
 
 
+def help_pages(muster, *path):
+    """The --help of each command that has no subcommands."""
+    text = muster(*path, "--help").stdout
+    listed = text.partition("Commands:\n")[2].split("\n\n")[0].splitlines()
+    pages = {} if listed else {path: text}
+    for line in listed:
+        if line[2] != " ":
+            pages |= help_pages(muster, *path, line.split()[0])
+    return pages
+
+
 def test_help_and_version(muster):
     assert muster("--version").stdout.startswith("muster 0.")
-    commands = [
-        line.split()[0]
-        for line in muster("--help").stdout.split("Commands:\n")[1].split("\n\n")[0].splitlines()
-        if line[2] != " "
-    ]
-    assert "validate" in commands
-    for command in commands:
-        outcome = muster(command, "--help")
-        assert outcome.code == 0 and "Examples:" in outcome.stdout, command
+    pages = help_pages(muster)
+    assert ("validate",) in pages
+    assert [path for path, text in pages.items() if "Examples:" not in text] == []
 
 
 def test_a_custom_kind_without_a_schema_is_counted(muster):

@@ -34,11 +34,11 @@ static const Node *with_job_defaults(Findings *findings, const Node *spec)
 }
 
 // The labels that tie a Job's pods to it. A name that is no label value is then an error in the template.
-static const Node *generated_labels(const Findings *findings, const Node *metadata)
+static const Node *generated_labels(const Findings *findings, const Node *metadata, Str known_uid)
 {
     Arena *arena = findings->arena;
     const Node *name = node_place(node_new_string(arena, meta_effective_name(arena, metadata)), GET(metadata, "name"));
-    const Node *uid = node_new_string(arena, STR(UNKNOWN_UID));
+    const Node *uid = node_new_string(arena, known_uid.len ? known_uid : STR(UNKNOWN_UID));
     bool has_prefixed = findings_since(findings, RELEASE(1, 27));
     return MAP_OF(arena, {"job-name", name}, {"controller-uid", uid}, {NAME_LABEL, has_prefixed ? name : NULL},
                   {UID_LABEL, has_prefixed ? uid : NULL});
@@ -47,7 +47,7 @@ static const Node *generated_labels(const Findings *findings, const Node *metada
 static const Node *with_generated_selector(const Findings *findings, const Node *job)
 {
     Arena *arena = findings->arena;
-    const Node *generated = generated_labels(findings, GET(job, "metadata"));
+    const Node *generated = generated_labels(findings, GET(job, "metadata"), STR(""));
     const char *paths[][2] = {{"spec.template.metadata.labels", NULL},
                               {"spec.selector.matchLabels", GET(generated, UID_LABEL) ? UID_LABEL : "controller-uid"}};
     for (size_t i = 0; i < COUNT_OF(paths); i++)
@@ -56,12 +56,14 @@ static const Node *with_generated_selector(const Findings *findings, const Node 
     return job;
 }
 
-static bool selects_a_real_uid(const Node *job)
+// The uid by which a Job that a server has stored selects its pods. Empty for a manifest.
+static Str selected_uid(const Node *job)
 {
     FOR_MEMBERS (label, node_at(job, "spec.selector.matchLabels"))
-        if (is_one_of(member_name(label), UID_LABEL "|controller-uid"))
-            return !str_is(node_string(label->value), UNKNOWN_UID);
-    return false;
+        if (is_one_of(member_name(label), UID_LABEL "|controller-uid") &&
+            !str_is(node_string(label->value), UNKNOWN_UID))
+            return node_string(label->value);
+    return STR("");
 }
 
 // The server generates a selector only on a create. An old manifest has none, and then neither does its successor need
@@ -72,7 +74,7 @@ static const Node *prepare_job(Findings *findings, const Node *job, const Node *
     job = workload_prepare(findings, node_with(arena, job, STR("spec"), with_job_defaults(findings, GET(job, "spec"))),
                            old);
     bool shares_labels = node_at(job, "spec.template.metadata.labels");  // and then the generated ones too
-    if (!node_bool(node_at(job, "spec.manualSelector")) && !selects_a_real_uid(old ? old : job) &&
+    if (!node_bool(node_at(job, "spec.manualSelector")) && selected_uid(old ? old : job).len == 0 &&
         !node_bool(node_at(old, "spec.manualSelector")))
         job = with_generated_selector(findings, job);
     return shares_labels ? with_default(arena, job, "metadata.labels", node_at(job, "spec.template.metadata.labels"))
@@ -84,9 +86,12 @@ static void check_generated_selector(const Review *review)
     Findings *findings = review->findings;
     const Field *selector = FIELD(review->spec, "selector"),
                 *labels = FIELD(FIELD(FIELD(review->spec, "template"), "metadata"), "labels");
-    const Node *expected = generated_labels(findings, review->metadata->node);
+    const Node *expected = generated_labels(findings, review->metadata->node, selected_uid(review->old));
     FOR_MEMBERS (label, expected) {
         const Field *written = FIELD_KEY(labels, member_name(label));
+        if (review->old && str_contains_byte(written->name, '/') &&
+            !node_get(node_at(review->old_spec, "template.metadata.labels"), written->name))
+            continue;  // A Job from before the prefixed labels need not gain them.
         if (!written->node)
             cause_required(findings, written, "must be '%.*s'", STR_ARG(node_string(label->value)));
         else if (!node_equal(written->node, label->value))
@@ -108,10 +113,10 @@ static void check_job(const Review *review)
         cause_required(findings, selector, NULL);
     if (check_selector(findings, selector))
         check_template_matches(findings, FIELD(spec, "template"), selector->node);
+    if (!is_set(FIELD(spec, "manualSelector")) && selector->node)
+        check_generated_selector(review);
     if (review->old)
         return;
-    if (!is_set(FIELD(spec, "manualSelector")))
-        check_generated_selector(review);
     int64_t completions = int_of(FIELD(spec, "completions"));
     Str full_name = meta_effective_name(findings->arena, review->metadata->node);
     Str last_host = str_format(findings->arena, "%.*s-%lld", STR_ARG(full_name), (long long)completions - 1);

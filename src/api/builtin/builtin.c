@@ -107,7 +107,8 @@ const Node *builtin_admit(Findings *findings, const Target *target, const KindIn
 {
     const KindRules *rules = find_rules(kind->gvk);
     if (rules && rules->prepare) {
-        old = old ? rules->prepare(findings, old, NULL) : NULL;
+        Findings ignored = {findings->arena, findings->release};
+        old = old ? rules->prepare(&ignored, old, NULL) : NULL;
         object = rules->prepare(findings, object, old);
     }
     Field root = field_root(object);

@@ -161,7 +161,8 @@ bool go_equal(const Findings *findings, const char *type, const Node *a, const N
         return true;
     a = shaped(findings, SHAPE_COMPARABLE, str_from(type), a);
     b = shaped(findings, SHAPE_COMPARABLE, str_from(type), b);
-    return node_equal(a, b) || (!is_struct(str_from(type)) && node_is_zero(a) && node_is_zero(b));
+    bool empty_is_absent = type[0] == '[' || type[0] == '{' || strcmp(type, "string") == 0;
+    return node_equal(a, b) || (empty_is_absent && node_is_zero(a) && node_is_zero(b));
 }
 
 // Indented by one space a level, which is half of what our writer gives.

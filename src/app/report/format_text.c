@@ -15,10 +15,7 @@ typedef struct {
 
 static void add_place(Buf *out, Place place)
 {
-    // GitHub's runner would take a line that starts with :: for a command.
-    if (str_has_prefix(str_trim_space(place.file), STR("::")))
-        buf_add_c(out, "./");
-    terminal_add_text(out, place.file);
+    terminal_add_file_name(out, place.file);
     if (place.line)
         buf_printf(out, ":%u", place.line);
     if (place.column)

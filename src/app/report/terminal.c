@@ -42,6 +42,13 @@ void terminal_add_text(Buf *out, Str text)
     }
 }
 
+void terminal_add_file_name(Buf *out, Str name)
+{
+    if (str_has_prefix(str_trim_space(name), STR("::")))
+        buf_add_c(out, "./");
+    terminal_add_text(out, name);
+}
+
 void terminal_add_lines(Buf *out, Str text)
 {
     Str line;

@@ -15,6 +15,9 @@ const Palette *terminal_no_colour(void);
 // as escapes such as \x1b, and so are characters that reverse the direction of text. A tab becomes a space.
 void terminal_add_text(Buf *out, Str text);
 
+// The same for a file's name at the start of a line, where GitHub's runner would take :: for a command.
+void terminal_add_file_name(Buf *out, Str name);
+
 // The same, but line feeds are kept.
 void terminal_add_lines(Buf *out, Str text);
 

@@ -59,9 +59,10 @@ static bool open_paths(Arena *arena, Validation *validation, Error *err)
 {
     StrList others = {0};
     FOR_EACH (path, &validation->settings->paths) {
-        StrList *list = build_is_at(arena, &validation->settings->build, *path) ? &validation->builds
-                        : chart_is_at(arena, *path)                             ? &validation->charts
-                                                                                : &others;
+        StrList *list = validation->settings->renders_nothing                     ? &others
+                        : build_is_at(arena, &validation->settings->build, *path) ? &validation->builds
+                        : chart_is_at(arena, *path)                               ? &validation->charts
+                                                                                  : &others;
         VEC_PUSH(arena, list, *path);
     }
     return inputs_open(arena, &validation->inputs, &others, err);
@@ -70,7 +71,9 @@ static bool open_paths(Arena *arena, Validation *validation, Error *err)
 Validation *validation_open(Arena *arena, const ValidationSettings *settings, Report *report, Error *err)
 {
     Validation *validation = ARENA_NEW(arena, Validation, 1);
-    *validation = (Validation){settings, report, .inputs.excludes = settings->excludes, .old.arena = arena};
+    *validation = (Validation){
+        settings, report, .inputs = {.excludes = settings->excludes, settings->hooks.ignores, settings->hooks.context},
+        .old.arena = arena};
     if (!cost_limits_read(arena, &settings->cost_limits, &validation->limit_changes, &report->footnotes, err))
         return NULL;
     StrList names = {0};
@@ -113,7 +116,7 @@ static Verdict decide(const Validation *validation, Arena *arena, const Admissio
     Verdict verdict = {.findings.arena = arena, .object = request->object};
     if (lists_kind(&validation->settings->skipped_kinds, result)) {
         verdict.status = VERDICT_SKIPPED;
-        verdict.skip_reason = STR("--skip");
+        verdict.skip_reason = STR(SKIPPED_BY_FLAG);
     } else if (lists_kind(&validation->settings->rejected_kinds, result)) {
         verdict.status = VERDICT_INVALID;
         cause_add(&verdict.findings, CAUSE_REJECTED_KIND, FIELD(&(Field){.node = request->object}, "kind"),
@@ -121,6 +124,9 @@ static Verdict decide(const Validation *validation, Arena *arena, const Admissio
     } else {
         verdict = admission_review(arena, admission, request);
     }
+    const ValidationHooks *hooks = &validation->settings->hooks;
+    if (hooks->adjust)
+        hooks->adjust(hooks->context, admission->target, request->object, &verdict);
     return verdict;
 }
 
@@ -241,11 +247,14 @@ static void finish_task(void *context, void *argument)
     Run *run = context;
     Report *report = run->validation->report;
     ReportPart *part = &((Task *)argument)->part;
+    if (run->stopped)
+        return;
     if (part->text.len)
         progress_clear(&run->progress);
     report_commit(report, part);
     progress_update(&run->progress, report);
-    if (report->failed)
+    bool has_failures = report->tally.results[STATUS_INVALID] || report->tally.results[STATUS_ERROR];
+    if (report->failed || (has_failures && run->validation->settings->stops_at_failure))
         run->stopped = true;
 }
 

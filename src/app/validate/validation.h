@@ -8,6 +8,15 @@
 #include "app/validate/old_objects.h"
 #include "render/chart/values.h"
 
+#define SKIPPED_BY_FLAG "--skip"  // a Verdict's skip_reason
+
+// For a command that builds on this one. Each function is optional, and is called from any thread.
+typedef struct {
+    void *context;
+    bool (*ignores)(void *context, Str path);
+    void (*adjust)(void *context, const Target *target, const Node *object, Verdict *verdict);
+} ValidationHooks;
+
 // As the command line gives them.
 typedef struct {
     StrList paths, excludes;
@@ -19,6 +28,9 @@ typedef struct {
     bool explain;
     CostLimitSettings cost_limits;
     int64_t threads;
+    bool stops_at_failure;
+    bool renders_nothing;  // Every folder is just files, even that of a chart.
+    ValidationHooks hooks;
 
     // For the paths that are charts.
     UserValues values;

@@ -69,6 +69,7 @@ static void check_node(const Review *review)
     check_taints(review->findings, FIELD_AS(FIELD(review->spec, "taints"), review->metadata, "taints"));
     FOR_FIELD_ITEMS (range, FIELD(review->spec, "podCIDRs"))
         check_cidr(review->findings, range);
+    check_unique(review->findings, FIELD(review->spec, "podCIDRs"), NULL);
 }
 
 static void check_node_update(const Review *review)

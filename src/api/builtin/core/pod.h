@@ -60,7 +60,7 @@ void check_pod_security(const PodScope *pod);
 void check_container_security(const PodScope *pod, const Field *context);
 
 // profile_annotations.c
-ItemChange with_apparmor_from_annotation;  // Its context is the Pod.
+const Node *with_profiles_from_annotations(Findings *findings, const Node *spec, const Node *pod);
 void check_profile_annotations(Findings *findings, const Field *annotations, const Field *spec);
 void warn_of_profile_annotation(Findings *findings, const Field *annotation, const Node *spec);
 

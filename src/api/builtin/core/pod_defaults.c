@@ -180,16 +180,15 @@ static const Node *with_own_labels_in_selectors(const Findings *findings, const 
 
 const Node *pod_prepare(Findings *findings, const Node *pod, const Node *old)
 {
-    (void)old;
     Arena *arena = findings->arena;
     const Node *spec = prepare_spec(findings, GET(pod, "spec"));
     spec = with_each_item(arena, spec, "containers", prepare_pod_container, spec);
     spec = with_each_item(arena, spec, "initContainers", prepare_pod_container, spec);
-    spec = with_own_labels_in_selectors(findings, with_pod_requests(arena, spec), object_labels(pod));
-    if (object_annotations(pod) && findings_since(findings, RELEASE(1, 30))) {
-        spec = with_each_item(arena, spec, "containers", with_apparmor_from_annotation, pod);
-        spec = with_each_item(arena, spec, "initContainers", with_apparmor_from_annotation, pod);
-    }
+    spec = with_pod_requests(arena, spec);
+    // The server does these on a create alone. An old manifest, which has no uid, has had them done here instead.
+    if (!node_at(old, "metadata.uid"))
+        spec = with_profiles_from_annotations(findings,
+                                              with_own_labels_in_selectors(findings, spec, object_labels(pod)), pod);
     if (!GET(spec, "enableServiceLinks"))
         spec = node_with(arena, spec, STR("enableServiceLinks"), node_new_bool(arena, true));
     if (node_int(GET(spec, "terminationGracePeriodSeconds")) < 0)

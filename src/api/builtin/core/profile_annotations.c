@@ -24,14 +24,34 @@ static const Node *annotation_for(Arena *arena, const Node *annotations, Str pre
     return node_get(annotations, str_concat(arena, prefix, GET_TEXT(container, "name")));
 }
 
-const Node *with_apparmor_from_annotation(Arena *arena, const Node *container, const void *pod)
+static const char apparmor_advice[] = "deprecated since v1.30; use the \"appArmorProfile\" field instead";
+
+typedef struct {
+    Findings *findings;
+    const Field *annotations, *spec;
+} Annotated;
+
+static const Node *with_apparmor_from_annotation(Arena *arena, const Node *container, const void *context)
 {
-    const Node *annotation = annotation_for(arena, object_annotations(pod), STR(APPARMOR_CONTAINER), container);
-    const Node *profile =
-        str_is(node_string(annotation), "docker/default") ? NULL : profile_of(arena, node_string(annotation));
-    if (!profile || node_equal(profile, node_at(pod, "spec.securityContext.appArmorProfile")))
+    static const char path[] = "securityContext.appArmorProfile";
+    const Annotated *pod = context;
+    const Field *annotation =
+        FIELD_KEY(pod->annotations, str_concat(arena, STR(APPARMOR_CONTAINER), GET_TEXT(container, "name")));
+    const Node *profile = text_is(annotation, "docker/default") ? NULL : profile_of(arena, text_of(annotation));
+    if (!profile || node_at(container, path) || node_equal(profile, node_at(pod->spec->node, path)))
         return container;
-    return with_default(arena, container, "securityContext.appArmorProfile", profile);
+    findings_warn_field(pod->findings, annotation, "%s", apparmor_advice);
+    return node_with_at(arena, container, path, profile);
+}
+
+const Node *with_profiles_from_annotations(Findings *findings, const Node *spec, const Node *pod)
+{
+    Field root = field_root(pod);
+    Annotated annotated = {findings, FIELD(FIELD(&root, "metadata"), "annotations"), FIELD(&root, "spec")};
+    if (!is_set(annotated.annotations) || !findings_since(findings, RELEASE(1, 30)))
+        return spec;
+    spec = with_each_item(findings->arena, spec, "containers", with_apparmor_from_annotation, &annotated);
+    return with_each_item(findings->arena, spec, "initContainers", with_apparmor_from_annotation, &annotated);
 }
 
 static void check_agreement(Findings *findings, const Node *annotation, const Field *profile, const char *system)
@@ -45,11 +65,6 @@ static void check_agreement(Findings *findings, const Node *annotation, const Fi
     else if (text_is(type, "Localhost") && !str_eq(GET_TEXT(annotated, "localhostProfile"), text_of(local)))
         cause_forbidden(findings, local, "%s profile in annotation and field must match", system);
 }
-
-typedef struct {
-    Findings *findings;
-    const Field *annotations, *spec;
-} Annotated;
 
 static void check_container_agreement(void *context, const Field *container)
 {
@@ -116,8 +131,7 @@ void warn_of_profile_annotation(Findings *findings, const Field *annotation, con
         findings_warn_field(findings, annotation, "non-functional in v1.27+; use the \"seccompProfile\" field instead");
     if (apparmor_container.len == key.len || !findings_since(findings, RELEASE(1, 30)))
         return;
-    const Node *of_pod = node_at(spec, "securityContext.appArmorProfile");
     if (!node_at(container_named(spec, apparmor_container), "securityContext.appArmorProfile") &&
-        !(of_pod && node_equal(of_pod, profile_of(findings->arena, text_of(annotation)))))
-        findings_warn_field(findings, annotation, "deprecated since v1.30; use the \"appArmorProfile\" field instead");
+        !node_at(spec, "securityContext.appArmorProfile"))
+        findings_warn_field(findings, annotation, "%s", apparmor_advice);
 }
