@@ -1,6 +1,7 @@
 #include "app/cli/cel_session.h"
 
 #include "api/kubecel/kubecel.h"
+#include "api/schema/coerce.h"
 #include "core/base/file.h"
 #include "core/doc/encoding.h"
 #include "core/doc/json.h"
@@ -12,6 +13,9 @@ enum { ENV_KUBERNETES, ENV_EXTENDED };
 const Option cel_session_options[] = {
     {"self", 0, OPTION_TEXT, offsetof(CelSettings, self), "FILE", "bind self to a YAML or JSON document"},
     {"old-self", 0, OPTION_TEXT, offsetof(CelSettings, old_self), "FILE", "bind oldSelf likewise"},
+    {.kind = OPTION_GROUP, .offset = offsetof(CelSettings, crd), .group = crd_choice_options},
+    {"at", 0, OPTION_TEXT, offsetof(CelSettings, at), "PATH",
+     "where self is in that schema, as in spec.ports[0] (default: the root)"},
     {"var", 0, OPTION_LIST, offsetof(CelSettings, vars), "NAME=EXPR", "bind a variable; it is dyn unless declared"},
     {"declare", 0, OPTION_LIST, offsetof(CelSettings, declarations), "NAME=TYPE",
      "give a variable a type, such as list(int)"},
@@ -43,24 +47,111 @@ void cel_session_bind(CelSession *session, Str name, const CelType *type, CelVal
     VEC_PUSH(session->arena, &session->values, value);
 }
 
-// A number is an int if it is written as one.
-static const Node *read_document(Arena *arena, const char *path, Error *err)
+static const Node *read_document(Arena *arena, const char *path, Dialect dialect, Error *err)
 {
     Str text;
     if (!file_read_or_stdin(arena, path, &text, err))
         return NULL;
     text = encoding_to_utf8(arena, text);
-    const Node *root = json_parse(arena, text, DIALECT_YAML_V3, NULL);
+    const Node *root = json_parse(arena, text, dialect, NULL);
     if (!root)
-        root = yaml_parse(arena, text, DIALECT_YAML_V3, err);
+        root = yaml_parse(arena, text, dialect, err);
     if (!root)
         error_set(err, "%s:%u:%u: %s", path, err->line, err->column, str_to_c(arena, yaml_problem(err)));
     return root;
 }
 
+// A place in a schema
+
+// Takes the next step off a path such as spec.ports[0].name or spec.labels[app.example.com/tier].
+static bool next_step(Str *path, Str *step)
+{
+    *path = str_trim_prefix(*path, STR("."));
+    if (str_has_prefix(*path, STR("[")))
+        return str_cut(str_skip(*path, 1), ']', step, path);
+    size_t len = 0;
+    while (len < path->len && path->ptr[len] != '.' && path->ptr[len] != '[')
+        len++;
+    *step = str_slice(*path, 0, len);
+    *path = str_skip(*path, len);
+    return len > 0;
+}
+
+static const Structural *schema_at(Arena *arena, const Structural *schema, Str path, Error *err)
+{
+    for (Str step; schema && next_step(&path, &step);) {
+        const Structural *child =
+            structural_of(schema->shape.items ? schema->shape.items : schema_child(&schema->shape, step));
+        if (!child) {
+            Str place = structural_path(arena, schema);
+            error_set(err, "--at: %.*s has no field %.*s", STR_ARG(place.len > 0 ? place : STR("the schema")),
+                      STR_ARG(step));
+        }
+        schema = child;
+    }
+    return schema;
+}
+
+// A `*` stands for the first item or value.
+static const Node *value_at(const Node *value, Str path)
+{
+    for (Str step; value && next_step(&path, &step);) {
+        uint64_t index = 0;
+        if (value->kind == NODE_LIST)
+            value =
+                str_is(step, "*") || strconv_parse_uint(step, 10, &index) == PARSE_OK ? node_item(value, index) : NULL;
+        else
+            value = str_is(step, "*") && node_member_count(value) > 0 ? value->members[0].value : node_get(value, step);
+    }
+    return value;
+}
+
+static bool declare_self(CelSession *session, Error *err)
+{
+    const CelSettings *settings = &session->settings;
+    if (settings->crd.path.len == 0)
+        return settings->at.len == 0 || error_set(err, "--at needs --crd");
+    CrdFile file;
+    const CrdVersion *version;
+    if (!crd_choose(session->arena, &settings->crd, session->target, &file, &version, err))
+        return false;
+    session->crd = file.compiled->crd;
+    session->root = version->schema->root;
+    session->schema = schema_at(session->arena, session->root, settings->at, err);
+    if (!session->schema)
+        return false;
+    session->self = schema_cel_type(session->arena, session->schema, session->target->kubernetes);
+    if (!session->self)
+        return error_set(err, "--at: the schema there has no type, so rules cannot see it");
+    CelEval eval = cel_eval_new(session->arena, 0);
+    cel_session_bind(session, STR("self"), session->self, cel_unbound(&eval, STR("self")));
+    cel_session_bind(session, STR("oldSelf"), session->self, cel_unbound(&eval, STR("oldSelf")));
+    return true;
+}
+
+// The file holds a whole object, or only the value at the place. It is pruned and defaulted, as rules would meet it.
+static bool load_typed(CelSession *session, Str name, const char *path, Error *err)
+{
+    const Node *value = read_document(session->arena, path, DIALECT_KUBECTL, err);
+    if (!value)
+        return false;
+    bool is_whole = str_eq(node_string_at(value, "kind"), session->crd->kind) && node_get(value, STR("apiVersion"));
+    Findings ignored = {session->arena, session->target->kubernetes};
+    value = coerce(&(Coercion){&ignored, session->crd->object_meta, FIELD_VALIDATION_IGNORE},
+                   is_whole ? session->root : session->schema, &(Field){.node = value});
+    value = is_whole ? value_at(value, session->settings.at) : value;
+    if (!value)
+        return error_set(err, "%s has nothing at %.*s", path, STR_ARG(session->settings.at));
+    CelEval eval = cel_eval_new(session->arena, 0);
+    cel_session_bind(session, name, NULL, cel_view(&eval, value, session->self));
+    return true;
+}
+
 bool cel_session_load(CelSession *session, Str name, const char *path, Error *err)
 {
-    const Node *document = read_document(session->arena, path, err);
+    if (session->self && (str_is(name, "self") || str_is(name, "oldSelf")))
+        return load_typed(session, name, path, err);
+    const Node *document = read_document(session->arena, path, DIALECT_YAML_V3, err);
     CelEval eval = cel_eval_new(session->arena, 0);
     if (document)
         cel_session_bind(session, name, NULL, cel_view(&eval, document, NULL));
@@ -126,7 +217,8 @@ bool cel_session_start(Arena *arena, const CelSettings *settings, CelSession *se
     session->release = settings->target.len > 0 ? session->target->kubernetes : 0;
     session->env =
         settings->env == ENV_EXTENDED ? kubecel_extended_env_new(arena) : kubecel_env_new(arena, session->release);
-    return read_pairs(session, "--declare", &settings->declarations, read_declaration, err) &&
+    return declare_self(session, err) &&
+           read_pairs(session, "--declare", &settings->declarations, read_declaration, err) &&
            read_pairs(session, "--var", &settings->vars, read_variable, err) &&
            read_pairs(session, "--max-size", &settings->max_sizes, read_max_size, err) &&
            (settings->self.len == 0 || cel_session_load(session, STR("self"), settings->self.ptr, err)) &&
@@ -148,12 +240,12 @@ static bool given_max_size(void *context, const CelPath *path, uint64_t *max)
 {
     const CelSession *session = context;
     if (session->max_sizes.len == 0)
-        return false;
+        return session->self && sized_type_max_size((void *)session->self, path, max);
     AUTO_BUF Buf text = {0};
     write_path(&text, path);
     const MapEntry *entry = map_find(&session->max_sizes, buf_str(&text));
     *max = entry ? entry->number : 0;
-    return entry != NULL;
+    return entry || (session->self && sized_type_max_size((void *)session->self, path, max));
 }
 
 CelOutcome cel_session_compile(Arena *arena, const CelSession *session, Str text)

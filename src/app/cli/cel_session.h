@@ -2,11 +2,11 @@
 #pragma once
 
 #include "api/catalog/target.h"
-#include "app/cli/command.h"
+#include "app/cli/crd_files.h"
 #include "lang/cel/estimate.h"
 #include "lang/cel/explain.h"
 
-extern const Command cel_eval_command, cel_repl_command;
+extern const Command cel_eval_command, cel_repl_command, cel_cost_command, cel_sample_command;
 
 typedef struct {
     int env;
@@ -14,6 +14,8 @@ typedef struct {
     bool no_check;
     StrList vars, declarations, max_sizes;
     Str self, old_self;
+    CrdChoice crd;
+    Str at;
     int64_t cost_limit;
 } CelSettings;
 
@@ -33,6 +35,11 @@ typedef struct {
     VEC(CelVariable) variables;
     VEC(CelValue) values;  // in the same order
     Map max_sizes;         // by path
+
+    // With --crd: the place that `self` and `oldSelf` stand for.
+    const Crd *crd;
+    const Structural *root, *schema;
+    const CelType *self;
 } CelSession;
 
 MUST_USE bool cel_session_start(Arena *arena, const CelSettings *settings, CelSession *session, Error *err);
