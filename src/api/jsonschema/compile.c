@@ -305,7 +305,7 @@ static const JsonSchema *resolve_reference(Compiler *c, PendingReference pending
     Str uri, encoded, fragment;
     str_cut(node_string(reference), '#', &uri, &encoded);
     const JsonSchema *root = find_document(c, reference, resolve_uri(c->arena, pending.resource->uri, uri));
-    if (!root || encoded.len == 0 || root->node == &anything)
+    if (!root || encoded.len == 0 || root->node->kind == NODE_BOOL)
         return root;
 
     if (url_unescape(c->arena, encoded, URL_FRAGMENT, &fragment, NULL)) {

@@ -8,7 +8,7 @@ typedef struct {
     ManifestFilter filter;
     Str target, kube_version, name_template, output_folder;
     StrList api_versions, shown_templates;
-    bool uses_release_name;
+    bool uses_release_name, skips_schemas;
 
     // Helm's flags that change nothing here, and those that need a network or a plugin.
     bool ignored_flag, needs_network;
@@ -45,7 +45,7 @@ static const Option options[] = {
     {"skip-tests", 0, OPTION_FLAG, offsetof(Settings, filter.skips_tests), NULL, "leave out test hooks"},
     {"is-upgrade", 0, OPTION_FLAG, offsetof(Settings, release.is_upgrade), NULL,
      "set .Release.IsUpgrade instead of .Release.IsInstall"},
-    {"skip-schema-validation", 0, OPTION_FLAG, offsetof(Settings, release.skips_schemas), NULL,
+    {"skip-schema-validation", 0, OPTION_FLAG, offsetof(Settings, skips_schemas), NULL,
      "do not check the values against values.schema.json"},
     {"name-template", 0, OPTION_TEXT, offsetof(Settings, name_template), "TEMPLATE",
      "make the release's name with this template"},
@@ -143,6 +143,7 @@ static int run(Invocation *call)
         return command_usage_error(call, "cannot set --name-template and also specify a name");
     if (settings.output_folder.len > 0 && settings.shown_templates.len > 0)
         return command_usage_error(call, "--show-only and --output-dir cannot be used together");
+    settings.release.schemas = settings.skips_schemas ? SCHEMAS_SKIPPED : SCHEMAS_WHOLE;
     settings.release.name = call->operands.len == 2 ? call->operands.items[0] : STR("");
 
     ChartFailure failure = {call->arena};

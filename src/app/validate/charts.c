@@ -61,10 +61,14 @@ void validation_review_chart(Validation *validation, Str path, ReportPart *part)
     AUTO_ARENA Arena arena = {0};
     ChartFailure failure = {&arena};
     ReleaseSettings release = {validation->settings->release_name, validation->settings->release_namespace,
+                               .schemas = SCHEMAS_LOCAL, .is_rehearsal = !validation->settings->print_object,
                                .traces = true};
     const Chart *chart = chart_load(&arena, path, &failure);
     const ChartPlan *plan = chart ? chart_plan(&arena, chart, &validation->settings->values, release, &failure) : NULL;
     part->tally.files += chart ? MAX(chart->templates.len, 1) : 1;
+    FOR_EACH (note, &failure.unchecked)
+        VEC_PUSH(&validation->report->arena, &validation->report->footnotes,
+                 str_copy(&validation->report->arena, *note));
     if (!plan) {
         report_failure(validation, path, STR(""), &failure, part);
         return;

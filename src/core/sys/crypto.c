@@ -15,7 +15,7 @@
 #include "core/base/buf.h"
 #include "core/base/library.h"
 
-enum { BCRYPT_COST = 10, LONGEST_BCRYPT_PASSWORD = 72 };
+enum { LONGEST_BCRYPT_PASSWORD = 72 };
 
 // clang-format off
 #define DIGEST_FUNCTIONS(X) \
@@ -113,7 +113,7 @@ bool crypto_scrypt(Arena *arena, Str password, Str salt, ScryptSettings settings
            error_set(err, "libcrypto could not derive a key with scrypt");
 }
 
-bool crypto_bcrypt(Arena *arena, Str password, Str *hash, Error *err)
+bool crypto_bcrypt(Arena *arena, Str password, int cost, Str *hash, Error *err)
 {
     if (password.len > LONGEST_BCRYPT_PASSWORD)
         return error_set(err, "bcrypt: password length exceeds %d bytes", LONGEST_BCRYPT_PASSWORD);
@@ -125,7 +125,7 @@ bool crypto_bcrypt(Arena *arena, Str password, Str *hash, Error *err)
     char salt[16], setting[CRYPT_GENSALT_OUTPUT_SIZE];
     crypto_random_bytes(salt, sizeof salt);
     AUTO_FREE struct crypt_data *work = HEAP_NEW(struct crypt_data, 1);
-    if (!xcrypt.crypt_gensalt_rn("$2a$", BCRYPT_COST, salt, sizeof salt, setting, sizeof setting) ||
+    if (!xcrypt.crypt_gensalt_rn("$2a$", (unsigned long)cost, salt, sizeof salt, setting, sizeof setting) ||
         !xcrypt.crypt_rn(str_to_c(arena, password), setting, work, sizeof *work))
         return error_errno(err, "bcrypt");
     *hash = str_copy(arena, str_from(work->output));

@@ -23,8 +23,8 @@ typedef struct {
 
 MUST_USE bool crypto_scrypt(Arena *arena, Str password, Str salt, ScryptSettings settings, Str *key, Error *err);
 
-// "$2a$10$...", with a new salt.
-MUST_USE bool crypto_bcrypt(Arena *arena, Str password, Str *hash, Error *err);
+// "$2a$COST$...", with a new salt.
+MUST_USE bool crypto_bcrypt(Arena *arena, Str password, int cost, Str *hash, Error *err);
 
 enum { AES_BLOCK_BYTES = 16 };
 

@@ -9,6 +9,8 @@
 // What a deliberately slow operation counts as, so that a run can make a few hundred keys but not a million.
 enum { STEPS_PER_SLOW_OPERATION = 50000, STEPS_PER_SIGNATURE = 5000, AES_KEY_BYTES = 32 };
 
+enum { BCRYPT_COST = 10, CHEAPEST_BCRYPT_COST = 4 };
+
 // A certificate function's parameters are NAME [ADDRESSES DNS_NAMES] DAYS [ISSUER] [KEY].
 enum { IS_AUTHORITY = 1 << 0, HAS_ISSUER = 1 << 1, HAS_KEY = 1 << 2 };
 
@@ -37,7 +39,8 @@ static TmplValue bcrypt(TmplCall *call)
     Error err;
     if (!tmpl_allow_steps(call, STEPS_PER_SLOW_OPERATION))
         return tmpl_nil();
-    if (crypto_bcrypt(call->arena, call->args[call->count - 1].string, &hash, &err))
+    int cost = call->run->is_rehearsal ? CHEAPEST_BCRYPT_COST : BCRYPT_COST;
+    if (crypto_bcrypt(call->arena, call->args[call->count - 1].string, cost, &hash, &err))
         return tmpl_string(hash);
     if (str_has_prefix(error_text(&err), STR("bcrypt: password length")))
         return tmpl_string(str_format(call->arena, "failed to encrypt string with bcrypt: %s", err.message));
@@ -166,6 +169,7 @@ static Str new_key(TmplCall *call, KeyKind kind)
 {
     Str key = {0};
     Error err;
+    kind = call->run->is_rehearsal ? KEY_ECDSA_P256 : kind;
     if (tmpl_allow_steps(call, STEPS_PER_SLOW_OPERATION) && !x509_generate_key(call->arena, kind, &key, &err))
         tmpl_fail_with(call, error_text(&err));
     return key;

@@ -55,8 +55,9 @@ void tmpl_set_alias(TmplSet *set, Str alias, Str name);
 typedef struct TmplRun {
     Arena *arena;
     const TmplSet *set;
-    void *context;  // the caller's, for its functions
-    bool traces;    // remember which template wrote each line; see tmpl_output_origins
+    void *context;      // the caller's, for its functions
+    bool traces;        // remember which template wrote each line; see tmpl_output_origins
+    bool is_rehearsal;  // Nobody will use the output, so keys and password hashes may be of a cheap kind.
     TmplError error;
 
     // The engine's own.

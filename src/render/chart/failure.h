@@ -10,6 +10,7 @@
 typedef struct {
     Arena *arena;
     CauseList causes;
+    StrList unchecked;  // what was passed over, even if nothing failed
 } ChartFailure;
 
 // All return false, so that failing takes one line.

@@ -20,5 +20,16 @@ const ChartInstance *instance_resolve(Arena *arena, const Chart *chart, const Us
 // What templates see as .Values: a new copy of the defaults, under the given values. A subchart's are under its name.
 TmplMap *instance_values(Arena *arena, const ChartInstance *instance, const TmplMap *given, ChartFailure *failure);
 
-// Checks each chart's values against its values.schema.json.
-MUST_USE bool instance_check_schemas(const ChartInstance *instance, const UserValues *given, ChartFailure *failure);
+// What to do with values.schema.json. Helm downloads what a schema names by its URL, and we never do.
+typedef enum {
+    SCHEMAS_WHOLE,  // Such a reference is an error.
+    SCHEMAS_LOCAL,  // It takes any value, and is noted in the failure's `unchecked`.
+    SCHEMAS_SKIPPED,
+} SchemaUse;
+
+// Checks each chart's values against its schema.
+MUST_USE bool instance_check_schemas(const ChartInstance *instance, const UserValues *given, SchemaUse use,
+                                     ChartFailure *failure);
+
+// As `helm lint` does first: only this chart's own values, nulls and all, under the given ones.
+MUST_USE bool chart_check_own_schema(const Chart *chart, const UserValues *given, SchemaUse use, ChartFailure *failure);

@@ -133,7 +133,7 @@ const ChartPlan *chart_plan(Arena *arena, const Chart *chart, const UserValues *
 
     ChartPlan *plan = ARENA_NEW(arena, ChartPlan, 1);
     *plan = (ChartPlan){instance_resolve(arena, chart, values, failure), values, release};
-    if (!plan->root || (!release.skips_schemas && !instance_check_schemas(plan->root, values, failure)))
+    if (!plan->root || !instance_check_schemas(plan->root, values, release.schemas, failure))
         return NULL;
     gather_files(arena, plan, plan->root);
     order_templates(plan);
@@ -168,9 +168,12 @@ static TmplValue map_of(Arena *arena, const TmplEntry *entries, size_t count)
 static TmplValue release_value(Arena *arena, const ReleaseSettings *release)
 {
     const TmplEntry entries[] = {
-        {STR("Name"), tmpl_string(release->name)},          {STR("Namespace"), tmpl_string(release->namespace)},
-        {STR("Service"), tmpl_string(STR("Helm"))},         {STR("IsInstall"), tmpl_bool(!release->is_upgrade)},
-        {STR("IsUpgrade"), tmpl_bool(release->is_upgrade)}, {STR("Revision"), tmpl_int(1)},
+        {STR("Name"), tmpl_string(release->name)},
+        {STR("Namespace"), tmpl_string(release->namespace)},
+        {STR("Service"), tmpl_string(STR("Helm"))},
+        {STR("IsInstall"), tmpl_bool(!release->is_upgrade && !release->is_lint)},
+        {STR("IsUpgrade"), tmpl_bool(release->is_upgrade)},
+        {STR("Revision"), tmpl_int(!release->is_lint)},
     };
     return map_of(arena, entries, COUNT_OF(entries));
 }
@@ -236,6 +239,7 @@ bool chart_execute(Arena *arena, const ChartPlan *plan, const Capabilities *capa
     HelmContext context = {plan->release.is_lint};
     TmplRun *run = tmpl_run_new(arena, plan->set, &context);
     run->traces = plan->release.traces;
+    run->is_rehearsal = plan->release.is_rehearsal;
     *files = (RenderedFiles){0};
     FOR_EACH (template, &plan->templates) {
         RenderedFile file;
@@ -249,9 +253,14 @@ bool chart_execute(Arena *arena, const ChartPlan *plan, const Capabilities *capa
     return true;
 }
 
+bool chart_allows_version(const ChartMetadata *metadata, const Capabilities *capabilities)
+{
+    return metadata->kube_version.len == 0 || semver_satisfies(metadata->kube_version, capabilities->numbers);
+}
+
 static bool check_kube_version(const ChartMetadata *metadata, const Capabilities *capabilities, ChartFailure *failure)
 {
-    if (metadata->kube_version.len == 0 || semver_satisfies(metadata->kube_version, capabilities->numbers))
+    if (chart_allows_version(metadata, capabilities))
         return true;
     return chart_fail(failure, CAUSE_RENDERING, node_position(helm_field(metadata->node, "kubeVersion")),
                       "chart requires kubeVersion: %.*s which is incompatible with Kubernetes %.*s",

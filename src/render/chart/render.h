@@ -17,9 +17,10 @@ typedef struct {
     Str name;       // empty means "release-name"
     Str namespace;  // empty means "default"
     bool is_upgrade;
-    bool skips_schemas;
-    bool traces;   // each manifest's source knows which line of which template wrote each of its lines
-    bool is_lint;  // `required` and `fail` do not fail, and neither do a library or a missing dependency
+    SchemaUse schemas;
+    bool is_rehearsal;  // The output is only examined, so keys need not be slow to make.
+    bool traces;        // each manifest's source knows which line of which template wrote each of its lines
+    bool is_lint;       // `required` and `fail` do not fail, and neither do a library or a missing dependency
 } ReleaseSettings;
 
 typedef struct {
@@ -43,6 +44,9 @@ const ChartPlan *chart_plan(Arena *arena, const Chart *chart, const UserValues *
 // The kinds that the files in crds/ define, which Helm installs before it renders. A file that does not parse adds
 // none.
 CrdKinds chart_crd_kinds(Arena *arena, const ChartPlan *plan);
+
+// Whether the chart's kubeVersion, if it has one, takes the cluster's version.
+bool chart_allows_version(const ChartMetadata *metadata, const Capabilities *capabilities);
 
 // Checks the chart's kubeVersion, executes the templates, and gives the CRDs, the manifests and the hooks, in that
 // order.

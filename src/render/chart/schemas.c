@@ -55,35 +55,56 @@ static void add_reasons(Buf *hint, const JsonViolations *reasons, size_t depth)
     }
 }
 
-static const JsonSchema *compile_schema(Arena *scratch, const Chart *chart, ChartFailure *failure)
+typedef struct {
+    const UserValues *given;
+    SchemaUse use;
+    ChartFailure *failure;
+} SchemaCheck;
+
+static const Node *pass_over(void *context, Arena *arena, Str uri, Error *err)
 {
+    (void)err;
+    ChartFailure *failure = context;
+    Str note = str_format(failure->arena, "values were not checked against %.*s, since schemas are never downloaded",
+                          STR_ARG(uri));
+    if (!str_list_contains(&failure->unchecked, note))
+        VEC_PUSH(failure->arena, &failure->unchecked, note);
+    return node_new_bool(arena, true);
+}
+
+static const JsonSchema *compile_schema(Arena *scratch, const SchemaCheck *check, const Chart *chart)
+{
+    ChartFailure *failure = check->failure;
     const Source *source =
         chart_file_source(failure->arena, chart, &(ChartFile){STR("values.schema.json"), chart->schema});
+    JsonSchemaOptions options = {
+        .uri = STR("file:///values.schema.json"), check->use == SCHEMAS_LOCAL ? pass_over : NULL, failure};
     Document document;
     Error err;
     const JsonSchema *schema = NULL;
     if (json_read(scratch, source, DIALECT_HELM, &document, &err))
-        schema = jsonschema_compile(scratch, document.root,
-                                    (JsonSchemaOptions){.uri = STR("file:///values.schema.json")}, &err);
-    if (!schema) {
+        schema = jsonschema_compile(scratch, document.root, options, &err);
+    if (!schema)
         chart_fail_to_parse(failure, CAUSE_RENDERING, source, &err);
+    if (!schema && check->use == SCHEMAS_WHOLE)
         chart_hint(failure, "--skip-schema-validation renders the chart without its schema");
-    }
     return schema;
 }
 
-static void check_chart(const ChartInstance *instance, const Scope *scope, TmplMap *values, const UserValues *given,
-                        ChartFailure *failure)
+static void check_chart(const SchemaCheck *check, const Chart *chart, const Scope *scope, TmplMap *values)
 {
+    if (chart->schema.len == 0)
+        return;
+    ChartFailure *failure = check->failure;
     AUTO_ARENA Arena scratch = {0};
     Error err;
-    const JsonSchema *schema = compile_schema(&scratch, instance->chart, failure);
+    const JsonSchema *schema = compile_schema(&scratch, check, chart);
     const Node *node = schema ? tmpl_to_node(&scratch, tmpl_map(values), TMPL_AS_JSON, &err) : NULL;
     if (schema && !node)
         chart_refuse(failure, NOWHERE, "%s", err.message);
     JsonViolations violations = node ? jsonschema_validate(&scratch, schema, node) : (JsonViolations){0};
     FOR_EACH (violation, &violations) {
-        chart_fail(failure, CAUSE_RENDERING, find_origin(given, scope, scope, violation->field),
+        chart_fail(failure, CAUSE_RENDERING, find_origin(check->given, scope, scope, violation->field),
                    "values don't meet the schema of %.*s: at '%.*s': %.*s", STR_ARG(scope->name),
                    STR_ARG(violation->pointer), STR_ARG(violation->message));
         Buf hint = {.arena = failure->arena};
@@ -93,14 +114,12 @@ static void check_chart(const ChartInstance *instance, const Scope *scope, TmplM
     }
 }
 
-static void check_tree(const ChartInstance *instance, const Scope *parent, TmplMap *values, const UserValues *given,
-                       ChartFailure *failure)
+static void check_tree(const SchemaCheck *check, const ChartInstance *instance, const Scope *parent, TmplMap *values)
 {
     Scope scope = {parent, instance->metadata.name, &instance->chart->values};
-    if (instance->chart->schema.len > 0)
-        check_chart(instance, &scope, values, given, failure);
+    check_chart(check, instance->chart, &scope, values);
     FOR_EACH (child, &instance->children)
-        check_tree(*child, &scope, value_as_map(tmpl_map_get(values, (*child)->metadata.name)), given, failure);
+        check_tree(check, *child, &scope, value_as_map(tmpl_map_get(values, (*child)->metadata.name)));
 }
 
 static bool has_schema(const ChartInstance *instance)
@@ -111,12 +130,26 @@ static bool has_schema(const ChartInstance *instance)
     return found;
 }
 
-bool instance_check_schemas(const ChartInstance *instance, const UserValues *given, ChartFailure *failure)
+bool instance_check_schemas(const ChartInstance *instance, const UserValues *given, SchemaUse use,
+                            ChartFailure *failure)
 {
     AUTO_ARENA Arena scratch = {0};
     size_t before = failure->causes.len;
-    TmplMap *values = has_schema(instance) ? instance_values(&scratch, instance, given->map, failure) : NULL;
+    TmplMap *values = use != SCHEMAS_SKIPPED && has_schema(instance)
+                          ? instance_values(&scratch, instance, given->map, failure)
+                          : NULL;
     if (values)
-        check_tree(instance, NULL, values, given, failure);
+        check_tree(&(SchemaCheck){given, use, failure}, instance, NULL, values);
+    return failure->causes.len == before;
+}
+
+bool chart_check_own_schema(const Chart *chart, const UserValues *given, SchemaUse use, ChartFailure *failure)
+{
+    AUTO_ARENA Arena scratch = {0};
+    size_t before = failure->causes.len;
+    TmplMap *values = values_copy(&scratch, given->map);
+    values_fill_in(&scratch, values, values_from_documents(&scratch, &chart->values));
+    check_chart(&(SchemaCheck){given, use, failure}, chart, &(Scope){NULL, chart->metadata.name, &chart->values},
+                values);
     return failure->causes.len == before;
 }

@@ -1,0 +1,197 @@
+#include <unistd.h>
+
+#include "app/cli/chart_options.h"
+#include "app/verify/output.h"
+#include "core/base/file.h"
+#include "version.h"
+
+#define TOOL STR("muster " MUSTER_VERSION)
+#define REPORT_FOLDER "chartverifier"
+
+typedef struct {
+    StrList enabled, disabled, settings, targets, unread_files;
+    ValueFlags values;
+    Str config_file, format, junit_file, public_key, namespace;
+    bool writes_to_file, is_web_catalog_only;
+
+    // chart-verifier's flags for the checks that need a cluster.
+    bool ignored_flag;
+    Str ignored_text;
+} Settings;
+
+#define IGNORED_FLAG(name, letter) \
+    { \
+        name, letter, OPTION_FLAG, offsetof(Settings, ignored_flag) \
+    }
+#define IGNORED_TEXT(name, letter) \
+    { \
+        name, letter, OPTION_TEXT, offsetof(Settings, ignored_text), "VALUE" \
+    }
+
+static const Option options[] = {
+    {"target", 't', OPTION_COMMA_LIST, offsetof(Settings, targets), "RELEASES",
+     "run compat for these, such as openshift-4.12..4.20; short for --set compat.version="},
+    {"enable", 'e', OPTION_COMMA_LIST, offsetof(Settings, enabled), "CHECKS", "run only these checks"},
+    {"disable", 'x', OPTION_COMMA_LIST, offsetof(Settings, disabled), "CHECKS", "run all but these checks"},
+    {"set", 's', OPTION_LIST, offsetof(Settings, settings), "KEY=VALUE",
+     "configure a check or the profile, such as compat.schema=true; repeats"},
+    {"config", 0, OPTION_TEXT, offsetof(Settings, config_file), "FILE",
+     "the same settings in YAML (default $HOME/.chart-verifier.yaml)"},
+    {"chart-values", 'F', OPTION_COMMA_LIST, offsetof(Settings, values.files), "FILE",
+     "values for the chart, as helm's -f"},
+    {"chart-set", 'S', OPTION_LIST, offsetof(Settings, values.typed), "KEY=VALUE,...", "as helm's --set"},
+    {"chart-set-string", 'X', OPTION_LIST, offsetof(Settings, values.strings), "KEY=VALUE,...",
+     "as helm's --set-string"},
+    {"chart-set-file", 'G', OPTION_LIST, offsetof(Settings, values.from_files), "KEY=FILE,...", "as helm's --set-file"},
+    {"namespace", 'n', OPTION_TEXT, offsetof(Settings, namespace), "NAME", "the namespace that compat renders for"},
+    {"output", 'o', OPTION_TEXT, offsetof(Settings, format), "text|yaml|json",
+     "the report's form (default text on a terminal, and otherwise yaml)"},
+    {"write-to-file", 'w', OPTION_FLAG, offsetof(Settings, writes_to_file), NULL,
+     "write ./" REPORT_FOLDER "/report.yaml or .json instead of printing"},
+    {"write-junitxml-to", 0, OPTION_TEXT, offsetof(Settings, junit_file), "FILE",
+     "also write the results as JUnit XML"},
+    {"web-catalog-only", 'W', OPTION_FLAG, offsetof(Settings, is_web_catalog_only), NULL,
+     "mark the report so; the chart must be a .tgz"},
+    {"pgp-public-key", 'k', OPTION_TEXT, offsetof(Settings, public_key), "FILE"},
+    {"set-values", 'f', OPTION_LIST, offsetof(Settings, unread_files), "FILE"},
+
+    IGNORED_FLAG("suppress-error-log", 'E'),
+    IGNORED_FLAG("skip-cleanup", 'c'),
+    IGNORED_FLAG("debug", 0),
+    IGNORED_FLAG("kube-insecure-skip-tls-verify", 0),
+    IGNORED_TEXT("openshift-version", 'V'),
+    IGNORED_TEXT("timeout", 0),
+    IGNORED_TEXT("helm-install-timeout", 0),
+    IGNORED_TEXT("kubeconfig", 0),
+    IGNORED_TEXT("kube-context", 0),
+    IGNORED_TEXT("kube-token", 0),
+    IGNORED_TEXT("kube-as-user", 0),
+    IGNORED_TEXT("kube-as-group", 0),
+    IGNORED_TEXT("kube-apiserver", 0),
+    IGNORED_TEXT("kube-ca-file", 0),
+    IGNORED_TEXT("kube-tls-server-name", 0),
+    IGNORED_TEXT("registry-config", 0),
+    IGNORED_TEXT("repository-config", 0),
+    IGNORED_TEXT("repository-cache", 0),
+    IGNORED_TEXT("burst-limit", 0),
+    IGNORED_TEXT("qps", 0),
+    {0},
+};
+
+static bool configure(Verification *v, const Settings *settings, Error *err)
+{
+    VerifyConfig *config = ARENA_NEW(v->arena, VerifyConfig, 1);
+    v->config = config;
+    if (!config_read(v->arena, settings->config_file, &settings->settings, config, err))
+        return false;
+    if (settings->targets.len > 0)
+        config_set(v->arena, config, STR("compat.version"),
+                   str_join(v->arena, settings->targets.items, settings->targets.len, STR(",")));
+    if (settings->unread_files.len > 0)
+        VEC_PUSH(v->arena, &v->unchecked,
+                 STR("--set-values is not read, as in chart-verifier; give the chart's values with --chart-values"));
+    v->has_public_key = settings->public_key.len > 0;
+    return (!v->has_public_key || file_read(v->arena, settings->public_key.ptr, &(Str){0}, err)) &&
+           verification_choose(v, &settings->enabled, &settings->disabled, err);
+}
+
+static bool load(Verification *v, const Settings *settings, ChartFailure *failure)
+{
+    Str path = str_trim_prefix(v->uri, STR("file://"));
+    UserValues *values = ARENA_NEW(v->arena, UserValues, 1);
+    v->values = values;
+    if (!user_values_read(&settings->values, values, failure))
+        return false;
+    bool is_archive = file_type(path.ptr) != FILE_FOLDER && file_read(v->arena, path.ptr, &v->package, NULL);
+    v->chart =
+        is_archive ? chart_load_archive(v->arena, path, v->package, failure) : chart_load(v->arena, path, failure);
+    return v->chart && (is_archive || !v->is_web_catalog_only ||
+                        chart_refuse(failure, NOWHERE, "--web-catalog-only needs the chart as a .tgz"));
+}
+
+// What is left in `report` is for stdout.
+static bool write_reports(const Verification *v, const Settings *settings, bool as_text, Buf *report, Error *err)
+{
+    bool as_json = str_is(settings->format, "json");
+    Buf junit = {.arena = v->arena};
+    verification_add_junit(&junit, v, TOOL);
+    if (settings->junit_file.len > 0 && !file_write(settings->junit_file.ptr, buf_str(&junit), 0644, err))
+        return false;
+    if (as_text)
+        verification_add_text(report, v, terminal_palette(STDOUT_FILENO));
+    else if (!verification_add_document(report, v, TOOL, as_json, err))
+        return false;
+    if (!settings->writes_to_file)
+        return true;
+    Str text = buf_str(report);
+    report->len = 0;
+    return folder_create(REPORT_FOLDER, err) &&
+           file_write(as_json ? REPORT_FOLDER "/report.json" : REPORT_FOLDER "/report.yaml", text, 0600, err);
+}
+
+static void tell_of_unchecked(const Invocation *call, const StrList *notes)
+{
+    Buf text = {.arena = call->arena};
+    FOR_EACH (note, notes) {
+        buf_printf(&text, "%.*s: note: ", STR_ARG(call->name));
+        terminal_add_text(&text, *note);
+        buf_add_byte(&text, '\n');
+    }
+    terminal_write_diagnostic(buf_str(&text));
+}
+
+static int verify(Invocation *call)
+{
+    Settings settings = {0};
+    if (!options_parse(call, &settings))
+        return call->exit_code;
+    bool is_stand_in = call->stand_in_name.len > 0;
+    if (is_stand_in && (call->operands.len != 2 || !str_is(call->operands.items[0], "verify")))
+        return command_usage_error(call, "this is muster, which stands in only for `chart-verifier verify CHART`");
+    if (!is_stand_in && call->operands.len != 1)
+        return command_usage_error(call, "name one chart, which is a folder or a .tgz");
+    Str format = settings.format;
+    if (!is_stand_in && format.len > 0 && !str_is(format, "text") && !str_is(format, "yaml") && !str_is(format, "json"))
+        return command_usage_error(call, "--output takes text, yaml or json");
+
+    bool as_text = !settings.writes_to_file &&
+                   (str_is(format, "text") || (format.len == 0 && !is_stand_in && isatty(STDOUT_FILENO)));
+    Verification v = {call->arena, VEC_LAST(&call->operands), .namespace = settings.namespace,
+                      .is_web_catalog_only = settings.is_web_catalog_only, .wants_lines = as_text};
+    ChartFailure failure = {call->arena};
+    Error err;
+    if (!configure(&v, &settings, &err))
+        return command_fail(call, "%s", err.message);
+    if (!load(&v, &settings, &failure))
+        return command_fail_with_chart(call, &failure);
+    verification_run(&v);
+
+    Buf report = {.arena = call->arena};
+    tell_of_unchecked(call, &v.unchecked);
+    if (!write_reports(&v, &settings, as_text, &report, &err))
+        return command_fail(call, "%s", err.message);
+    return command_print(call, buf_str(&report), verification_has_failed(&v) ? EXIT_FINDINGS : EXIT_OK);
+}
+
+// chart-verifier exits 0 whenever it has made a report, and otherwise 1.
+static int run(Invocation *call)
+{
+    int exit_code = verify(call);
+    return call->stand_in_name.len > 0 ? exit_code == EXIT_TROUBLE : exit_code;
+}
+
+const Command cmd_verify = {
+    .name = "verify",
+    .summary = "say which OpenShift releases a chart will install on, and run chart-verifier's checks",
+    .operands = "CHART",
+    .description =
+        "CHART is a folder or a .tgz. Checks that need a cluster or a service are skipped. The report is not a "
+        "certification.\n"
+        "Exit codes: 0 if no mandatory check fails, 1 if one does, 2 for bad usage or a chart that cannot be read.",
+    .examples = "muster verify ./chart --enable compat --target openshift-all\n"
+                "muster verify chart.tgz --set compat.version=openshift-4.16,openshift-4.18 --set compat.schema=true\n"
+                "muster verify chart.tgz --set profile.vendorType=community -o json\n",
+    .options = options,
+    .run = run,
+    .stands_in_for = "chart-verifier",
+};

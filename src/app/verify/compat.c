@@ -1,0 +1,338 @@
+#include "app/verify/compat.h"
+
+#include "api/catalog/lifecycle.h"
+#include "api/catalog/releases.h"
+#include "api/kube/object.h"
+#include "app/report/report.h"
+#include "app/validate/objects.h"
+#include "core/doc/encoding.h"
+#include "core/doc/yaml.h"
+#include "core/gostd/strconv.h"
+
+// Settings.
+
+typedef struct {
+    Arena *arena;
+    NodeList *definitions;
+} DefinitionCollector;
+
+static void take_definition(void *context, const Node *object)
+{
+    const DefinitionCollector *collector = context;
+    if (object_is_crd(object))
+        VEC_PUSH(collector->arena, collector->definitions, node_copy(collector->arena, object, false));
+}
+
+static bool read_definitions(Arena *arena, const StrList *paths, NodeList *definitions, Error *err)
+{
+    Inputs inputs = {0};
+    return inputs_open(arena, &inputs, paths, err) &&
+           objects_collect(&inputs, STR(""), take_definition, &(DefinitionCollector){arena, definitions}, err) &&
+           (paths->len == 0 || definitions->len > 0 || error_set(err, "no CustomResourceDefinition was found"));
+}
+
+static bool open_targets(Arena *arena, const StrList *given, CompatSettings *settings, Error *err)
+{
+    StrList names = {0};
+    Map opened = {0};
+    FOR_EACH (name, given)
+        if (!target_names_expand(arena, *name, &names, err))
+            return false;
+    FOR_EACH (name, &names) {
+        const Target *target = target_open(arena, *name, err);
+        if (!target)
+            return false;
+        if (map_add(arena, &opened, target->name))
+            VEC_PUSH(arena, &settings->targets, target);
+    }
+    return names.len > 0 || releases_fail_unknown(arena, STR(""), err);
+}
+
+bool compat_settings_read(Arena *arena, const VerifyConfig *config, CompatSettings *settings, Error *err)
+{
+    *settings = (CompatSettings){0};
+    StrList targets = config_get_list(arena, config, "compat.version"),
+            paths = config_get_list(arena, config, "compat.crds");
+    Str schema = config_get(config, "compat.schema");
+    if (schema.len > 0 && strconv_parse_bool(schema, &settings->checks_schemas) != PARSE_OK)
+        return error_set(err, "compat.schema takes true or false, not %s", strconv_quote(arena, schema));
+    return (open_targets(arena, &targets, settings, err) || error_wrap(err, "compat.version")) &&
+           (read_definitions(arena, &paths, &settings->definitions, err) || error_wrap(err, "compat.crds"));
+}
+
+// The objects of some manifests.
+
+typedef struct {
+    Str file;
+    AdmissionRequest request;  // Without an object, the file did not parse.
+    Str problem;
+} ChartObject;
+
+typedef struct {
+    VEC(ChartObject) objects;
+    Str file;        // that is being read
+    CrdKinds kinds;  // that they define
+} ChartObjects;
+
+static void take_object(void *context, Arena *arena, const FoundObject *found)
+{
+    ChartObjects *all = context;
+    VEC_PUSH(arena, &all->objects, (ChartObject){all->file, found->request});
+    crd_kinds_add(arena, &all->kinds, found->request.object);
+}
+
+static void take_failure(void *context, Arena *arena, const Source *source, const Error *err)
+{
+    (void)source;
+    ChartObjects *all = context;
+    VEC_PUSH(
+        arena, &all->objects,
+        (ChartObject){all->file, .problem = str_format(arena, "line %u: %.*s", err->line, STR_ARG(yaml_problem(err)))});
+}
+
+static ChartObjects read_objects(Arena *arena, const Manifests *manifests, bool of_crds_folder)
+{
+    ChartObjects all = {0};
+    FOR_EACH (manifest, manifests) {
+        if ((manifest->role == MANIFEST_CRD) != of_crds_folder)
+            continue;
+        Source *source = arena_copy(arena, manifest->source, sizeof *source);
+        source->text = encoding_to_utf8(arena, source->text);
+        all.file = source->name;
+        objects_visit(source, STREAM_UNKNOWN, arena,
+                      &(ObjectVisitor){&all, take_object, take_failure, .keeps_objects = true});
+    }
+    return all;
+}
+
+// One target.
+
+typedef struct {
+    Arena *arena;    // for the verdict
+    Arena *scratch;  // for the render
+    const CompatSettings *settings;
+    const ChartObjects *installed_first;  // the files in crds/, and the kinds that they and the add-ons define
+    ChartObjects rendered;
+    Admission admission;
+    CompatVerdict *verdict;
+} Judge;
+
+// The finding is placed in the template that gave the object, even if a helper wrote that very line.
+static void add_finding(Judge *j, CompatSeverity severity, const ChartObject *object, Position position, Str message)
+{
+    const Node *node = object->request.object;
+    Position origin = position_origin(position);
+    Str within_chart, chart;
+    str_cut(object->file, '/', &chart, &within_chart);
+    bool is_in_template =
+        origin.source &&
+        str_has_suffix(origin.source->name, str_skip(within_chart, str_last_index_byte(within_chart, '/') + 1));
+    CompatFinding finding = {severity, str_copy(j->arena, object->file), is_in_template ? origin.line : 0,
+                             .message = str_copy(j->arena, message)};
+    if (object_api_version(node).len > 0 && object_kind(node).len > 0)
+        finding.subject = str_format(j->arena, "%.*s %.*s %s", STR_ARG(object_api_version(node)),
+                                     STR_ARG(object_kind(node)), strconv_quote(j->scratch, object_name(node)));
+    VEC_PUSH(j->arena, &j->verdict->findings, finding);
+}
+
+static void add_advice(Buf *message, const Target *target, KindHistory history)
+{
+    const KindInfo *kind = history.kind, *replacement = kind_replacement(target, kind);
+    bool keeps_name = replacement && str_eq(replacement->gvk.kind, kind->gvk.kind);
+    if (replacement)
+        buf_printf(message, "; use %.*s%s%.*s", STR_ARG(replacement->api_version), keeps_name ? "" : " ",
+                   STR_ARG(keeps_name ? STR("") : replacement->gvk.kind));
+    if (kind->served && history.last)
+        buf_printf(message, "; %s drops it", release_name(message->arena, history.last + 1).ptr);
+    else if (history.arrives)
+        buf_printf(message, "; the first release with it is %s", release_name(message->arena, history.arrives).ptr);
+    else if (history.last && history.last < view_release_like(target->view, history.last))
+        buf_printf(message, "; the last release with it is %s", release_name(message->arena, history.last).ptr);
+}
+
+static Str why_not_served(Arena *arena, const Target *target, const Node *object)
+{
+    KindHistory history = kind_history(target, object_api_version(object), object_kind(object));
+    Str group = gvk_of(object).group;
+    Buf message = {.arena = arena};
+    buf_add_c(&message, "is not served");
+    if (history.kind) {
+        add_advice(&message, target, history);
+    } else {
+        Str hint = target_owns_group(target, group)
+                       ? kind_unserved_hint(arena, target, object_api_version(object), object_kind(object))
+                       : STR("if an operator brings it, give its definition in compat.crds");
+        buf_printf(&message, "%s%.*s", hint.len > 0 ? "; " : "", STR_ARG(hint));
+    }
+    bool may_be_openshift_s = history.kind || str_has_suffix(group, STR(".openshift.io"));
+    Str doubt = may_be_openshift_s ? kind_serving_doubt(arena, target, history.kind) : STR("");
+    if (doubt.len > 0)
+        buf_printf(&message, " (%.*s)", STR_ARG(doubt));
+    return buf_str(&message);
+}
+
+static const CrdKind *find_defined(const Target *target, const CrdKinds *kinds, const Node *object)
+{
+    FOR_EACH (kind, kinds)
+        if (str_eq(kind->kind, object_kind(object)) && str_eq(kind->api_version, object_api_version(object)) &&
+            (kind->defined_with.len == 0 ||
+             target_find_kind(target, kind->defined_with, STR("CustomResourceDefinition"))))
+            return kind;
+    return NULL;
+}
+
+static void judge_served(Judge *j, const ChartObject *object, const KindInfo *kind, Position position)
+{
+    const Target *target = j->verdict->target;
+    KindHistory history = kind_history(target, kind->api_version, kind->gvk.kind);
+    Str doubt = kind_serving_doubt(j->arena, target, kind);
+    Buf message = {.arena = j->scratch};
+    if (history.is_deprecated) {
+        buf_add_c(&message, "is deprecated");
+        add_advice(&message, target, history);
+        add_finding(j, COMPAT_DEPRECATION, object, position, buf_str(&message));
+    }
+    if (kind->doubt.len > 0)
+        add_finding(j, COMPAT_NOTE, object, position,
+                    str_format(j->scratch, "may not be on every cluster (%.*s)", STR_ARG(doubt)));
+    else if (doubt.len > 0)
+        j->verdict->doubt = doubt;
+}
+
+static bool judge_kind(Judge *j, const ChartObject *object)
+{
+    const Target *target = j->verdict->target;
+    const Node *node = object->request.object;
+    Position position = node_position(node_get(node, STR("apiVersion")));
+    if (object_api_version(node).len == 0 || object_kind(node).len == 0) {
+        add_finding(j, COMPAT_FAILURE, object, node_position(node),
+                    node ? STR("a document has no apiVersion, or no kind") : object->problem);
+        return false;
+    }
+    const KindInfo *kind = target_find_kind(target, object_api_version(node), object_kind(node));
+    const CrdKind *defined = kind ? NULL : find_defined(target, &j->installed_first->kinds, node);
+    defined = kind || defined ? defined : find_defined(target, &j->rendered.kinds, node);
+    if (kind)
+        judge_served(j, object, kind, position);
+    else if (!defined)
+        add_finding(j, COMPAT_FAILURE, object, position, why_not_served(j->scratch, target, node));
+    else if (defined->deprecation.len > 0)
+        add_finding(j, COMPAT_DEPRECATION, object, position,
+                    str_concat(j->scratch, STR("is deprecated: "), defined->deprecation));
+    return kind || defined;
+}
+
+static void judge_content(Judge *j, const ChartObject *object)
+{
+    Arena *arena = j->scratch;
+    Verdict verdict = admission_review(arena, &j->admission, &object->request);
+    FOR_EACH (cause, &verdict.findings.causes) {
+        Str hint = str_replace_all(arena, cause->hint, STR("\n"), STR("; "));
+        add_finding(j, COMPAT_FAILURE, object, cause->position,
+                    str_format(arena, "is refused: %.*s%s%.*s%s", STR_ARG(cause_sentence(arena, cause)),
+                               hint.len ? " (" : "", STR_ARG(hint), hint.len ? ")" : ""));
+    }
+    FOR_EACH (note, &verdict.findings.notes)
+        add_finding(j, COMPAT_NOTE, object, note->position, str_concat(arena, STR("has a note: "), note->text));
+    if (verdict.skip_reason.len > 0)
+        add_finding(j, COMPAT_NOTE, object, NOWHERE,
+                    str_concat(arena, STR("was not validated: "), verdict.skip_reason));
+}
+
+static void judge_objects(Judge *j)
+{
+    const ChartObjects *const groups[] = {j->installed_first, &j->rendered};
+    CLEANUP(crd_set_free) CrdSet crds = CRD_SET_EMPTY;
+    j->admission = (Admission){j->verdict->target, &crds};
+    for (size_t i = 0; j->settings->checks_schemas && i < COUNT_OF(groups); i++)
+        FOR_EACH (object, &groups[i]->objects)
+            if (object_is_crd(object->request.object))
+                crd_set_add(&crds, object->request.object);
+    FOR_EACH (definition, &j->settings->definitions)
+        if (j->settings->checks_schemas && !crd_set_find(&crds, node_string_at(*definition, "spec.group"),
+                                                         node_string_at(*definition, "spec.names.kind")))
+            crd_set_add(&crds, *definition);
+
+    for (size_t i = 0; i < COUNT_OF(groups); i++)
+        FOR_EACH (object, &groups[i]->objects)
+            if (judge_kind(j, object) && j->settings->checks_schemas)
+                judge_content(j, object);
+}
+
+static void add_failure(Arena *arena, CompatVerdict *verdict, const ChartFailure *failure)
+{
+    FOR_EACH (cause, &failure->causes) {
+        Str file = cause->position.source ? str_copy(arena, cause->position.source->name) : STR("");
+        Str message = str_replace_all(arena, str_trim_space(cause->message), STR("\n"), STR(" "));
+        VEC_PUSH(arena, &verdict->findings,
+                 (CompatFinding){COMPAT_FAILURE, file, cause->position.line, .message = message});
+    }
+}
+
+static void judge_target(Arena *arena, const ChartPlan *plan, const CompatSettings *settings,
+                         const ChartObjects *installed_first, CompatVerdict *verdict)
+{
+    AUTO_ARENA Arena scratch = {0};
+    Judge j = {arena, &scratch, settings, installed_first, .verdict = verdict};
+    Capabilities capabilities = capabilities_of_target(&scratch, verdict->target, &installed_first->kinds);
+    ChartFailure failure = {&scratch};
+    Manifests manifests;
+    verdict->is_allowed = chart_allows_version(&plan->root->metadata, &capabilities);
+    if (chart_render(&scratch, plan, &capabilities, &manifests, &failure)) {
+        j.rendered = read_objects(&scratch, &manifests, false);
+        judge_objects(&j);
+    }
+    add_failure(arena, verdict, &failure);
+}
+
+CompatVerdicts compat_check(Arena *arena, const Chart *chart, const UserValues *values, ReleaseSettings release,
+                            const CompatSettings *settings, StrList *unchecked)
+{
+    ChartFailure failure = {arena, .unchecked = *unchecked};
+    const ChartPlan *plan = chart_plan(arena, chart, values, release, &failure);
+    *unchecked = failure.unchecked;
+    ChartObjects installed_first = plan ? read_objects(arena, &plan->crds, true) : (ChartObjects){0};
+    size_t own_kinds = installed_first.kinds.len;
+    FOR_EACH (definition, &settings->definitions)
+        crd_kinds_add(arena, &installed_first.kinds, *definition);
+    for (size_t i = own_kinds; i < installed_first.kinds.len; i++)  // However an add-on was installed, it is there.
+        installed_first.kinds.items[i].defined_with = STR("");
+
+    CompatVerdicts verdicts = {0};
+    FOR_EACH (target, &settings->targets) {
+        CompatVerdict verdict = {*target, .passes = true};
+        if (plan)
+            judge_target(arena, plan, settings, &installed_first, &verdict);
+        add_failure(arena, &verdict, &failure);
+        FOR_EACH (finding, &verdict.findings)
+            verdict.passes &= finding->severity != COMPAT_FAILURE;
+        VEC_PUSH(arena, &verdicts, verdict);
+    }
+    return verdicts;
+}
+
+void compat_add_sentence(Buf *out, const CompatFinding *finding)
+{
+    buf_printf(out, "%.*s%s%.*s", STR_ARG(finding->subject), finding->subject.len > 0 ? " " : "",
+               STR_ARG(finding->message));
+}
+
+Str compat_reason(Arena *arena, const CompatVerdicts *verdicts)
+{
+    Buf text = {.arena = arena};
+    FOR_EACH (verdict, verdicts) {
+        Str name = verdict->target->name, doubt = verdict->doubt;
+        if (verdict->findings.len == 0 || (verdict->passes && doubt.len > 0))
+            buf_printf(&text, "%.*s: compatible%s%.*s%s\n", STR_ARG(name), doubt.len ? " (" : "", STR_ARG(doubt),
+                       doubt.len ? ")" : "");
+        FOR_EACH (finding, &verdict->findings) {
+            buf_printf(&text, "%.*s: %.*s", STR_ARG(name), STR_ARG(finding->file));
+            if (finding->line > 0 && finding->subject.len == 0)
+                buf_printf(&text, ":%u", finding->line);
+            buf_add_c(&text, finding->file.len > 0 ? ": " : "");
+            compat_add_sentence(&text, finding);
+            buf_add_byte(&text, '\n');
+        }
+    }
+    return str_trim_suffix(buf_str(&text), STR("\n"));
+}

@@ -1,0 +1,47 @@
+// The `compat` check: will the chart install on each of some targets?
+//
+// The chart is rendered once for each target, with what `helm install` would be told there. Every object that comes out
+// must then be of a kind that the target serves, and, if schemas are asked for, be one that its API server accepts.
+#pragma once
+
+#include "app/verify/config.h"
+#include "render/chart/render.h"
+
+typedef struct {
+    VEC(const Target *) targets;
+    NodeList definitions;  // of add-ons, which every target is taken to have
+    bool checks_schemas;
+} CompatSettings;
+
+// From compat.version, compat.crds and compat.schema.
+MUST_USE bool compat_settings_read(Arena *arena, const VerifyConfig *config, CompatSettings *settings, Error *err);
+
+typedef enum { COMPAT_NOTE, COMPAT_DEPRECATION, COMPAT_FAILURE } CompatSeverity;
+
+typedef struct {
+    CompatSeverity severity;
+    Str file;       // as Helm names it; may be empty
+    uint32_t line;  // 0 if it is not known
+    Str subject;    // such as `batch/v1beta1 CronJob "backup"`; may be empty
+    Str message;    // which goes on from the subject
+} CompatFinding;
+
+typedef struct {
+    const Target *target;
+    VEC(CompatFinding) findings;  // in the order of rendering
+    bool passes;
+    bool is_allowed;  // by the chart's kubeVersion, if it has one
+    Str doubt;        // what a pass rests on, if that is not certain
+} CompatVerdict;
+
+typedef VEC(CompatVerdict) CompatVerdicts;
+
+// A verdict for each target. `release.traces` gives findings their lines. `unchecked` gets what was passed over.
+CompatVerdicts compat_check(Arena *arena, const Chart *chart, const UserValues *values, ReleaseSettings release,
+                            const CompatSettings *settings, StrList *unchecked);
+
+// A line for each finding, or one for a target that has none.
+Str compat_reason(Arena *arena, const CompatVerdicts *verdicts);
+
+// "SUBJECT MESSAGE"
+void compat_add_sentence(Buf *out, const CompatFinding *finding);

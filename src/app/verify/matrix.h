@@ -1,0 +1,7 @@
+// `compat` for a person: findings against releases, and the range that the chart really supports.
+#pragma once
+
+#include "app/report/terminal.h"
+#include "app/verify/compat.h"
+
+void matrix_add(Buf *out, const Palette *palette, const CompatVerdicts *verdicts, const ChartMetadata *chart);

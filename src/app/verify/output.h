@@ -1,0 +1,13 @@
+// A verification's report: chart-verifier's YAML, JSON and JUnit XML, and text for a person.
+//
+// The report names muster as its tool and has no reportDigest, so it cannot pass for Red Hat's certification.
+#pragma once
+
+#include "app/report/terminal.h"
+#include "app/verify/verification.h"
+
+// `tool` is such as "muster 1.0". Making the digests needs libcrypto.
+MUST_USE bool verification_add_document(Buf *out, const Verification *v, Str tool, bool as_json, Error *err);
+
+void verification_add_junit(Buf *out, const Verification *v, Str tool);
+void verification_add_text(Buf *out, const Verification *v, const Palette *palette);
