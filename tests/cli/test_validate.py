@@ -2,6 +2,7 @@
 
 import pytest
 from conftest import ROOT
+from manual import run_examples
 from manifests import BAD_CONFIG_MAP, CONFIG_MAP, ENDPOINTS, POD, WIDGET, causes, validate
 
 ENCRYPTED = """\
@@ -220,3 +221,7 @@ def test_a_secret_is_never_shown(muster, text, output):
     outcome = muster("validate", "-o", output, "-", stdin=text)
     assert outcome.code != 0
     assert "hunter2" not in outcome.stdout + outcome.stderr
+
+
+def test_the_manual(tmp_path):
+    assert run_examples("validate.md", tmp_path) == 6

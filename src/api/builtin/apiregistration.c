@@ -30,6 +30,13 @@ static void check_backing_service(Findings *findings, const Field *spec)
         cause_invalid(findings, insecure, "may not be true if caBundle is present");
 }
 
+static void check_required_name(Findings *findings, const Field *field, Str name, Str required)
+{
+    if (name_is_valid(NAME_PATH_SEGMENT, name) && !str_eq(name, required))
+        cause_invalid_as(findings, field, string_shown(findings->arena, name),
+                         "must be `spec.version+\".\"+spec.group`: %s", string_shown(findings->arena, required).ptr);
+}
+
 static void check_api_service(const Review *review)
 {
     Findings *findings = review->findings;
@@ -37,9 +44,11 @@ static void check_api_service(const Review *review)
                 *name = FIELD(review->metadata, "name");
     Str required = str_join(findings->arena, (Str[]){text_of(version), text_of(group)}, 2, STR("."));
     Str actual = meta_effective_name(findings->arena, review->metadata->node);
-    if (actual.len && name_is_valid(NAME_PATH_SEGMENT, actual) && !str_eq(actual, required) && !review->old)
-        cause_invalid(findings, name, "must be `spec.version+\".\"+spec.group`: %s",
-                      string_shown(findings->arena, required).ptr);
+    if (actual.len && !review->old)
+        check_required_name(findings, name, actual, required);
+    if (is_set(FIELD(review->metadata, "generateName")) && !review->old)
+        check_required_name(findings, FIELD(review->metadata, "generateName"),
+                            GET_TEXT(review->metadata->node, "generateName"), required);
     if (is_set(group))
         check_name(findings, group, NAME_DNS_SUBDOMAIN);
     else if (!text_is(version, "v1"))

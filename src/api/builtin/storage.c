@@ -145,6 +145,10 @@ static void check_driver_update(const Review *review)
                     GET(review->old_spec, "attachRequired"));
     check_immutable(review->findings, FIELD(spec, "volumeLifecycleModes"), "[]string",
                     GET(review->old_spec, "volumeLifecycleModes"));
+    if (findings_since(review->findings, RELEASE(1, 29)))
+        return;
+    check_immutable(review->findings, FIELD(spec, "fsGroupPolicy"), "string", GET(review->old_spec, "fsGroupPolicy"));
+    check_immutable(review->findings, FIELD(spec, "podInfoOnMount"), "bool", GET(review->old_spec, "podInfoOnMount"));
 }
 
 static const Rule attributes_class_rules[] = {

@@ -235,8 +235,11 @@ static int run_diff(Invocation *call)
     return print_table(call, &table, format, "No differences.");
 }
 
-static const Command list = {
-    .name = "list", .summary = "list the targets", .operands = "", .options = options, .run = run_list};
+static const Command list = {.name = "list",
+                             .summary = "list the targets",
+                             .examples = "muster catalog list\n",
+                             .options = options,
+                             .run = run_list};
 
 static const Command show = {
     .name = "show",

@@ -211,6 +211,7 @@ static int run_generate(Invocation *call)
 static const Command generate_command = {
     .name = "generate",
     .summary = "print a live cluster's kinds, for --mappings-file",
+    .examples = "muster policy dryrun generate > mappings.yaml\n",
     .options = kubeconfig_options,
     .run = run_generate,
 };
