@@ -82,10 +82,10 @@ static const Node *descend_into_map(const Descent *descent, const Node *map)
     const FieldChange *change = descent->change;
     Arena *arena = change->render->arena;
     Descent next = *descent;
-    Str key;
-    path_next_key(arena, &next.path, '/', &key);
-    bool is_list = str_has_suffix(key, STR("[]"));
-    key = str_trim_suffix(key, STR("[]"));
+    Str step;
+    path_next_key(arena, &next.path, '/', &step);
+    Str key = str_trim_suffix(step, STR("[]"));
+    bool is_list = key.len < step.len;
     if (key.len == 0)
         return render_refuse(change->render, descent->spec->written_at, "the field spec's path has an empty key");
 
