@@ -4,7 +4,7 @@
 import tempfile
 from pathlib import Path
 
-from harness import MUSTER, Contender, measure
+from harness import MUSTER, Contender, Cost, measure
 
 OBJECTS_PER_NAMESPACE = 10
 POLICY = """\
@@ -72,19 +72,22 @@ def contenders(folder: Path, command: str, namespaces: int) -> list[Contender]:
     ]
 
 
+def show(title: str, cost: Cost, ratio: str) -> None:
+    print(f"  {title:<24}{cost.cpu_seconds * 1000:8.0f} ms {cost.peak_megabytes:6.0f} MB  {ratio}")
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         (folder / "empty.yaml").write_text(POLICY)
         (folder / "policy.yaml").write_text(POLICY + TEMPLATES)
         for command in ("check", "dryrun"):
-            reading, whole, _, tenth = measure(contenders(folder, command, 10_000) + contenders(folder, command, 1000), 5)
+            sizes = contenders(folder, command, 10_000) + contenders(folder, command, 1000)
+            reading, whole, _, tenth = measure(sizes, 5)
             print(f"policy {command}, CPU time (median of 5)")
-            print(f"  reading 110,000 objects {reading.cpu_seconds * 1000:8.0f} ms {reading.peak_megabytes:6.0f} MB")
-            print(f"  reading and evaluating  {whole.cpu_seconds * 1000:8.0f} ms {whole.peak_megabytes:6.0f} MB", end="")
-            print(f"  {whole.cpu_seconds / reading.cpu_seconds:.2f} times reading")
-            print(f"  a tenth of the objects  {tenth.cpu_seconds * 1000:8.0f} ms {tenth.peak_megabytes:6.0f} MB", end="")
-            print(f"  {tenth.cpu_seconds / whole.cpu_seconds:.3f} of the time")
+            show("reading 110,000 objects", reading, "")
+            show("reading and evaluating", whole, f"{whole.cpu_seconds / reading.cpu_seconds:.2f} times reading")
+            show("a tenth of the objects", tenth, f"{tenth.cpu_seconds / whole.cpu_seconds:.3f} of the time")
 
 
 if __name__ == "__main__":

@@ -112,7 +112,8 @@ def test_diffs_are_those_of_difflib(muster):
         sides = [widget(spec={"items": items}) for items in (old, new)]
         lines = [[f"{line}\n" for line in yaml.dump(side).split("\n")] for side in sides]
         expected = "".join(difflib.unified_diff(*lines, "default/w : existing", "default/w : updated", n=5))
-        assert expected in run(muster, "dryrun", policy(template(sides[1], "mustonlyhave")), sides[0], flags=flags).stdout
+        rule = policy(template(sides[1], "mustonlyhave"))
+        assert expected in run(muster, "dryrun", rule, sides[0], flags=flags).stdout
 
 
 def test_explain_names_what_decided(muster):

@@ -30,6 +30,12 @@ Str object_display_name(Arena *arena, const Node *object)
     return namespace.len ? str_format(arena, "%.*s/%.*s", STR_ARG(namespace), STR_ARG(name)) : name;
 }
 
+const Node *object_new(Arena *arena, Str api_version, Str kind, Str namespace, Str name)
+{
+    return MAP_OF(arena, {"apiVersion", .text = api_version}, {"kind", .text = kind},
+                  {"metadata", MAP_OF(arena, {"name", .text = name}, {"namespace", .text = namespace})});
+}
+
 static const Node *with_entry(Arena *arena, const Node *object, const char *path, Str key, Str value)
 {
     const Node *old = node_at(object, path);

@@ -30,6 +30,9 @@ bool object_is_secret(const Node *object);
 
 Str object_display_name(Arena *arena, const Node *object);  // NAMESPACE/NAME, or just NAME
 
+// The start of a new object. The namespace may be empty.
+const Node *object_new(Arena *arena, Str api_version, Str kind, Str namespace, Str name);
+
 // An empty value removes the key.
 const Node *object_with_label(Arena *arena, const Node *object, Str key, Str value);
 const Node *object_with_annotation(Arena *arena, const Node *object, Str key, Str value);

@@ -2,7 +2,6 @@
 
 #include "api/kube/object.h"
 #include "core/doc/edit.h"
-#include "core/doc/literal.h"
 #include "core/doc/yaml.h"
 #include "fleet/policy/vocabulary.h"
 
@@ -167,7 +166,6 @@ Cluster *snapshot_open(Arena *arena, const SnapshotSettings *settings, const Nod
             refuse_kind(settings, *object, err);
             return NULL;
         }
-    const Node *fallback = MAP_OF(arena, {"apiVersion", .text = STR("v1")}, {"kind", .text = STR("Namespace")},
-                                  {"metadata", MAP_OF(arena, {"name", .text = STR("default")})});
+    const Node *fallback = object_new(arena, STR("v1"), STR("Namespace"), STR(""), STR("default"));
     return store_add(store, fallback, err) ? store_cluster(store) : NULL;
 }

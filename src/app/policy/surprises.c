@@ -22,7 +22,7 @@ void surprises_of_selectors(Surprises *surprises, const Evaluation *evaluation)
     const NamespaceSelector *selector = &evaluation->selector;
     if (selector->bare_term)
         warn(surprises, selector->bare_term, BARE_TERM_WARNING);
-    if (selector->node && evaluation->selector_used && !evaluation->failed && evaluation->namespaces.len == 0)
+    if (selector->node && evaluation->selector_used && !evaluation->incomplete && evaluation->namespaces.len == 0)
         warn(surprises, selector->node, "the namespaceSelector selects nothing: %s",
              namespace_selector_is_empty(selector)
                  ? "it needs `include` or a label selector, since `exclude` alone takes from nothing"

@@ -7,6 +7,7 @@
 #define CLOCK_NEVER INT64_MAX
 
 int64_t clock_ms(void);
+double clock_seconds(void);  // for measuring short things
 
 // A condition variable whose deadlines are on this clock.
 void clock_condition_init(pthread_cond_t *condition);

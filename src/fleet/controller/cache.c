@@ -4,6 +4,7 @@
 #include "api/kube/selector_query.h"
 #include "core/base/clock.h"
 #include "core/base/thread.h"
+#include "core/doc/edit.h"
 #include "fleet/controller/table.h"
 
 enum {
@@ -254,11 +255,22 @@ static bool read_mirrored(Arena *arena, View *view, const ClusterQuery *query, N
     return false;
 }
 
+static ClusterAnswer noted(View *view, ClusterAnswer answer)
+{
+    view->outage |= answer == CLUSTER_FAILED || answer == CLUSTER_EXPIRED;
+    return answer;
+}
+
+static Cluster *server_of(const View *view)
+{
+    return client_cluster(view->cache->client);
+}
+
 static ClusterAnswer find_resource(Arena *arena, Cluster *cluster, Str api_version, Str kind, Resource *resource,
                                    Error *err)
 {
-    return cluster_find_resource(arena, client_cluster(((View *)cluster)->cache->client), api_version, kind, resource,
-                                 err);
+    View *view = (View *)cluster;
+    return noted(view, cluster_find_resource(arena, server_of(view), api_version, kind, resource, err));
 }
 
 static ClusterAnswer get(Arena *arena, Cluster *cluster, const ClusterQuery *query, const Node **object, Error *err)
@@ -267,10 +279,10 @@ static ClusterAnswer get(Arena *arena, Cluster *cluster, const ClusterQuery *que
     NodeList found;
     ClusterAnswer answer;
     if (!read_mirrored(arena, view, query, &found, &answer, err) || view->stale)
-        return cluster_get(arena, client_cluster(view->cache->client), query->resource, query->namespace, query->name,
-                           object, err);
+        return noted(view,
+                     cluster_get(arena, server_of(view), query->resource, query->namespace, query->name, object, err));
     if (answer != CLUSTER_OK)
-        return answer;
+        return noted(view, answer);
     *object = found.len ? found.items[0] : NULL;
     return *object ? CLUSTER_OK : cluster_not_found(query->resource, query->name, err);
 }
@@ -281,11 +293,11 @@ static ClusterAnswer list(Arena *arena, Cluster *cluster, const ClusterQuery *qu
     NodeList all = {0};
     ClusterAnswer answer;
     if (!read_mirrored(arena, view, query, &all, &answer, err))
-        return cluster_list(arena, client_cluster(view->cache->client), *query, objects, err);
+        return noted(view, cluster_list(arena, server_of(view), *query, objects, err));
     FOR_EACH (object, &all)
         if (selector_matches(query->selector, object_labels(*object)))
             VEC_PUSH(arena, objects, *object);
-    return answer;
+    return noted(view, answer);
 }
 
 // A task knows the status that it has itself written. Its other writes wake it, to see that they took.
@@ -323,14 +335,14 @@ ClusterAnswer view_write_finish(Arena *arena, View *view, PendingWrite *pending,
 {
     if (!pending->write.resource) {
         error_set(err, "this process is not the leader");
-        return CLUSTER_FAILED;
+        return noted(view, CLUSTER_FAILED);
     }
     ClusterAnswer answer = client_write_finish(arena, view->cache->client, pending, stored, err);
     if (answer == CLUSTER_OK && !pending->write.dry_run)
         note_write(view, &pending->write, *stored);
     view->stale |= answer == CLUSTER_CONFLICT || answer == CLUSTER_EXISTS ||
                    (answer == CLUSTER_NOT_FOUND && pending->write.verb != WRITE_CREATE);
-    return answer;
+    return noted(view, answer);
 }
 
 static ClusterAnswer write_now(Arena *arena, Cluster *cluster, const ClusterWrite *write, const Node **stored,
@@ -343,4 +355,27 @@ static ClusterAnswer write_now(Arena *arena, Cluster *cluster, const ClusterWrit
 View cache_view(Cache *cache, Reconcile *reconcile)
 {
     return (View){{find_resource, get, list, write_now}, cache, reconcile};
+}
+
+bool view_get(View *view, const Resource *resource, Str namespace, Str name, const Node **object, Error *err)
+{
+    ClusterAnswer answer = cluster_get(view->reconcile->arena, &view->cluster, resource, namespace, name, object, err);
+    return answer == CLUSTER_OK || answer == CLUSTER_NOT_FOUND;
+}
+
+bool view_write(View *view, WriteVerb verb, const Resource *resource, const Node *object, const Node **stored,
+                Error *err)
+{
+    ClusterAnswer answer =
+        cluster_write(view->reconcile->arena, &view->cluster, (ClusterWrite){verb, resource, object}, stored, err);
+    return answer == CLUSTER_OK || (answer == CLUSTER_NOT_FOUND && verb == WRITE_DELETE);
+}
+
+bool view_set_status(View *view, const Resource *resource, const Node *object, const Node *status, Error *err)
+{
+    const Node *old = node_get(object, STR("status"));
+    if (node_equal(old, status) || node_member_count(old) + node_member_count(status) == 0)
+        return true;
+    return view_write(view, WRITE_UPDATE_STATUS, resource,
+                      node_with(view->reconcile->arena, object, STR("status"), status), NULL, err);
 }

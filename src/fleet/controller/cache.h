@@ -36,7 +36,8 @@ typedef struct {
     bool whole;                         // do not read from standing mirrors that leave anything out
     const Resource *ignores_status_of;  // changes to the status of this kind do not wake the task
 
-    bool stale;  // a write showed the cache to be behind, so single objects are now read from the server
+    bool stale;   // Single objects are read from the server, though still subscribed to. A conflict sets this.
+    bool outage;  // the server failed to answer something, so what was concluded may not be the objects' fault
     size_t subscriptions;
 } View;
 
@@ -44,6 +45,17 @@ View cache_view(Cache *cache, Reconcile *reconcile);
 
 // Reads a standing mirror, and subscribes. Empty parts of a group and name stand for any.
 MUST_USE bool view_read(View *view, Mirror *mirror, Str group, Str name, NodeList *objects, Error *err);
+
+// NULL if there is no such object. Unlike cluster_get_optional, it fails for a kind that
+// is not served, so that nothing is ever deleted on the word of a server that is half there.
+MUST_USE bool view_get(View *view, const Resource *resource, Str namespace, Str name, const Node **object, Error *err);
+
+// For a write whose only other outcome of interest is failure. A delete of what has gone succeeds.
+MUST_USE bool view_write(View *view, WriteVerb verb, const Resource *resource, const Node *object, const Node **stored,
+                         Error *err);
+
+// Writes the status, unless the object has it already.
+MUST_USE bool view_set_status(View *view, const Resource *resource, const Node *object, const Node *status, Error *err);
 
 // A write in two steps, as with a Client.
 PendingWrite view_write_start(Arena *arena, View *view, const ClusterWrite *write);

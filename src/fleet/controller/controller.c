@@ -181,6 +181,8 @@ static void tear_down(Runtime *runtime)
     queue_pause(controller->queue, true);
     for (size_t i = 0; i < COUNT_OF(caches) && caches[i]; i++)
         cache_abort(caches[i]);
+    if (runtime->role->abort)
+        runtime->role->abort(runtime->role->context);
     queue_stop(controller->queue);
     if (runtime->lease_client && runtime->leading)
         lease_release(&runtime->lease);
@@ -213,7 +215,8 @@ bool controller_run(Controller *controller, const ControllerOptions *options, co
     signal(SIGPIPE, SIG_IGN);
     keep_heap_small();
 
-    *controller = (Controller){queue_new(role->context), .counters = {PTHREAD_MUTEX_INITIALIZER}};
+    *controller = (Controller){queue_new(), .counters = {PTHREAD_MUTEX_INITIALIZER}};
+    controller->serves_metrics = options->metrics_address.len > 0;
     Runtime runtime = {.controller = controller, .options = options, .role = role};
     bool ready = set_up(&runtime, err);
     if (ready)

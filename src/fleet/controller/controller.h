@@ -26,10 +26,11 @@ typedef struct {
     Cache *cache;
     Cache *remote_cache;  // if the role has a second server
     Counters counters;
+    bool serves_metrics;
     atomic_bool stopping;
 } Controller;
 
-// What makes a controller the hub or the agent. `context` is given to these functions and to every reconciler.
+// What makes a controller the hub or the agent.
 typedef struct {
     Str name;  // also of its Lease
     void *context;
@@ -41,6 +42,8 @@ typedef struct {
     // These come on another thread, and only after `start`.
     bool (*is_ready)(void *context);
     void (*write_gauges)(void *context, Buf *out);
+
+    void (*abort)(void *context);  // optional: at the end, cuts off requests of its own
 } Role;
 
 // Fills in `controller`, and returns after SIGTERM or SIGINT. False if it could not start.

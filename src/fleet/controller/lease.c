@@ -1,5 +1,6 @@
 #include "fleet/controller/lease.h"
 
+#include "api/kube/object.h"
 #include "api/kube/timestamp.h"
 #include "core/base/clock.h"
 #include "core/doc/edit.h"
@@ -46,9 +47,7 @@ LeaseState lease_try(Lease *lease, Error *err)
 
     ClusterWrite write = {object ? WRITE_UPDATE : WRITE_CREATE, &leases};
     if (!object)
-        object = MAP_OF(
-            &arena, {"apiVersion", .text = leases.api_version}, {"kind", .text = leases.kind},
-            {"metadata", MAP_OF(&arena, {"name", .text = lease->name}, {"namespace", .text = lease->namespace})});
+        object = object_new(&arena, leases.api_version, leases.kind, lease->namespace, lease->name);
     write.object = node_with(&arena, object, STR("spec"), held_spec(&arena, lease, spec));
     answer = cluster_write(&arena, lease->cluster, write, NULL, err);
     if (answer == CLUSTER_CONFLICT || answer == CLUSTER_EXISTS)

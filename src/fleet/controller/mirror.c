@@ -85,8 +85,17 @@ static void announce(Mirror *mirror, Str key, bool only_status, const Task *exce
     Str keys[] = {key, key_of(&scratch, group, any), key_of(&scratch, any, name), STR("/")};
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         queue_publish(mirror->queue, str_concat(&scratch, mirror->topic, keys[i]), only_status, except);
-    if (mirror->spec.changed)
-        mirror->spec.changed(mirror->spec.context, group, name, only_status);
+}
+
+static void start_tasks(const Mirror *mirror, Str key)
+{
+    const MirrorSpec *spec = &mirror->spec;
+    Str namespace, name;
+    str_cut(key, '/', &namespace, &name);
+    if (spec->task_of)
+        spec->task_of(&namespace, &name);
+    for (size_t i = 0; i < COUNT_OF(spec->drives) && spec->drives[i]; i++)
+        queue_add(mirror->queue, spec->drives[i], namespace, name);
 }
 
 static void limit_group(Mirror *mirror, Str key)
@@ -104,6 +113,8 @@ static void replace(Mirror *mirror, Str key, Entry *entry, const Task *except)
     Entry *old = entry ? table_put(&mirror->entries, entry) : table_remove(&mirror->entries, key);
     if (old && entry ? !str_eq(entry_json(old), entry_json(entry)) : old || entry)
         announce(mirror, key, old && entry && old->essence == entry->essence, except);
+    if (entry && !old)
+        start_tasks(mirror, key);
     free(old);
     limit_group(mirror, key);
 }
@@ -159,7 +170,8 @@ static void on_list_begins(void *context)
 {
     Mirror *mirror = context;
     LOCK_SCOPE(&mirror->mutex);
-    mirror->listing++;
+    if (mirror->listing++ && mirror->state == LOADED)
+        LOG(LOG_INFO, "listing again, since the watch cannot resume", {"resource", .text = mirror->spec.selection.resource.plural});
 }
 
 static void on_listed(void *context, const Node *object)

@@ -14,8 +14,11 @@ typedef struct {
     const Node *(*trim)(Arena *arena, const Node *object);  // NULL leaves the object out
     Str (*group)(Arena *arena, const Node *object);         // what it is filed under, in place of its namespace
     size_t group_limit;                                     // a group keeps only this many, those whose names sort last
-    void (*changed)(void *context, Str group, Str name, bool only_status);  // must not read the mirror
-    void *context;
+
+    // An object that appears starts a task of each, which then follows it by subscribing. The task has the object's
+    // namespace and name, unless `task_of` changes them.
+    const Reconciler *drives[3];
+    void (*task_of)(Str *namespace, Str *name);
 } MirrorSpec;
 
 typedef struct Mirror Mirror;

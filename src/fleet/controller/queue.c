@@ -42,7 +42,6 @@ typedef struct {
 } Schedule;
 
 struct Queue {
-    void *context;
     pthread_mutex_t mutex;
     Table tasks, subscriptions;
     Schedule lanes[LANE_COUNT];
@@ -234,7 +233,7 @@ static void *work(void *argument)
     Schedule *lane = argument;
     for (Task *task; (task = begin_run(lane));) {
         AUTO_ARENA Arena arena = {0};
-        Reconcile reconcile = {&arena, lane->queue->context, task->namespace, task->name, task->state, lane->queue,
+        Reconcile reconcile = {&arena, task->reconciler->context, task->namespace, task->name, task->state, lane->queue,
                                task};
         Error err = {0};
         bool succeeded = task->reconciler->run(&reconcile, &err);
@@ -243,10 +242,9 @@ static void *work(void *argument)
     return NULL;
 }
 
-Queue *queue_new(void *context)
+Queue *queue_new(void)
 {
     Queue *queue = HEAP_NEW(Queue, 1);
-    queue->context = context;
     queue->paused = true;
     pthread_mutex_init(&queue->mutex, NULL);
     for (Lane lane = 0; lane < LANE_COUNT; lane++) {

@@ -17,7 +17,7 @@ typedef struct Task Task;
 // One run of a task.
 typedef struct {
     Arena *arena;
-    void *context;
+    void *context;  // the reconciler's
     Str namespace, name;
     void *state;  // the task's own, zeroed at first, and kept between runs
     Queue *queue;
@@ -32,12 +32,12 @@ typedef struct {
 typedef struct {
     const char *name;
     bool (*run)(Reconcile *reconcile, Error *err);
+    void *context;
     Lane lane;
     size_t state_size;
 } Reconciler;
 
-// `context` is given to every run. The queue starts paused.
-Queue *queue_new(void *context);
+Queue *queue_new(void);  // paused
 MUST_USE bool queue_add_workers(Queue *queue, Lane lane, int64_t count, Error *err);
 void queue_pause(Queue *queue, bool paused);
 void queue_stop(Queue *queue);  // waits for the runs that are under way

@@ -8,6 +8,7 @@
 #include "fleet/policy/message.h"
 #include "fleet/policy/resolve.h"
 
+#define MISSING_NAMESPACE "K8s missing namespace"
 #define TEMPLATE_ERROR "Error processing template"
 
 typedef struct {
@@ -47,7 +48,7 @@ static bool conclude(TemplateResult *result, bool compliant, const char *reason,
 
 static bool fail(Evaluator *evaluator, TemplateResult *result, const char *reason, Str message)
 {
-    result->failed = evaluator->evaluation.failed = true;
+    result->failed = true;
     return conclude(result, false, reason, secrecy_scrub(&evaluator->secrecy, message));
 }
 
@@ -305,7 +306,7 @@ static bool expand(Expansion *expansion)
     if (evaluator->evaluation.namespaces.len == 0)
         return expansion->namespace_is_templated
                    ? expand_namespace(expansion, STR(""))
-                   : lacks_namespace(expansion, result->template.definition, "K8s missing namespace",
+                   : lacks_namespace(expansion, result->template.definition, MISSING_NAMESPACE,
                                      "from the policy namespaceSelector nor the object metadata");
     FOR_EACH (namespace, &evaluator->evaluation.namespaces)
         if (!expand_namespace(expansion, *namespace))
@@ -389,7 +390,6 @@ static bool read_raw(Evaluator *evaluator, const Node *raw, const Node **entries
     Str message = str_format(arena, "Error parsing object-templates-raw YAML: %s", err.message);
     if (templated)
         return fail(evaluator, add_result(evaluator, raw), TEMPLATE_ERROR, message);
-    evaluator->evaluation.failed = true;  // only a violation, but no reason to prune
     return conclude(add_result(evaluator, raw), false, TEMPLATE_ERROR, message);
 }
 
@@ -413,6 +413,13 @@ static void evaluate_templates(Evaluator *evaluator)
                             STR_ARG(object_name(policy))));
 }
 
+// Selecting no namespace is a violation too, but then the template really covers nothing.
+static bool is_faulty(const TemplateResult *result)
+{
+    return result->failed || (!result->condition.compliant && result->findings.len == 0 &&
+                              !str_is(result->condition.reason, MISSING_NAMESPACE));
+}
+
 Evaluation policy_evaluate(Arena *arena, Cluster *cluster, const Node *policy, EvaluateOptions options)
 {
     Evaluator evaluator = {
@@ -430,8 +437,10 @@ Evaluation policy_evaluate(Arena *arena, Cluster *cluster, const Node *policy, E
 
     evaluate_templates(&evaluator);
     evaluator.evaluation.compliance = COMPLIANT;
-    FOR_EACH (result, &evaluator.evaluation.templates)
+    FOR_EACH (result, &evaluator.evaluation.templates) {
         if (!result->condition.compliant)
             evaluator.evaluation.compliance = NONCOMPLIANT;
+        evaluator.evaluation.incomplete |= is_faulty(result);
+    }
     return evaluator.evaluation;
 }

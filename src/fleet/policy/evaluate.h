@@ -47,8 +47,9 @@ typedef struct {
     const Node *predicted;  // what the server would make of that, or `merged` if it was not asked or refused
 
     bool compared, matches_after_dry_run, created;
-    Str uid;   // of the object as it now is
-    Str diff;  // redacted or left out as recordDiff says; for `Log`, not meant for the status
+    Str uid;         // of the object as it now is
+    Str diff;        // redacted or left out as recordDiff says; for `Log`, not meant for the status
+    double seconds;  // that judging it took, if the options ask
 } Finding;
 
 typedef VEC(Finding) FindingList;
@@ -77,6 +78,7 @@ typedef struct {
     bool drop_terminating_by_default;
     bool skip_diffs;
     bool full_diffs;
+    bool times_objects;
     bool keep_places;  // nodes that templates yield get the places of their source in the policy
 } EvaluateOptions;
 
@@ -84,9 +86,9 @@ typedef struct {
     const Node *policy;
     VEC(TemplateResult) templates;  // one that says so, if the policy has none or its raw templates fail
     Compliance compliance;
-    bool failed;   // some template did, so the related objects are incomplete and nothing may be pruned
-    bool retry;    // the cluster, not the policy, was at fault
-    bool changed;  // an action was taken
+    bool incomplete;  // a template is faulty, so its objects are not known and nothing may be pruned
+    bool retry;       // the cluster, not the policy, was at fault
+    bool changed;     // an action was taken
     NamespaceSelector selector;
     bool selector_used;
     StrList namespaces;  // what it selected

@@ -1,6 +1,7 @@
 #include "fleet/policy/judge.h"
 
 #include "api/kube/object.h"
+#include "core/base/clock.h"
 #include "fleet/policy/compare.h"
 
 // An object that changes this often while we look at it is left for the next evaluation.
@@ -69,6 +70,11 @@ static bool ask_server(const Judge *judge, Finding *finding, bool status_differs
     ClusterAnswer answer = cluster_write(arena, judge->cluster, write, &predicted, &err);
     if (answer == CLUSTER_CONFLICT || answer == CLUSTER_NOT_FOUND)
         return false;
+    if (answer == CLUSTER_FORBIDDEN && !judge->options->enforce &&
+        str_contains(error_text(&err), STR("cannot update resource"))) {
+        answer = CLUSTER_OK;  // One who may only read can still inform, though without the server's defaults.
+        predicted = object_fold_string_data(arena, finding->merged);
+    }
     if (answer != CLUSTER_OK) {
         record_refusal(judge, finding, answer, &err);
     } else if (!node_equal(object_without_bookkeeping(arena, predicted),
@@ -137,6 +143,7 @@ static bool decide(const Judge *judge, Finding *finding)
 static bool judge_named(const Judge *judge, const Node *desired, Str name, bool enforceable, Error *err)
 {
     Str namespace = object_namespace(desired);
+    double started = judge->options->times_objects ? clock_seconds() : 0;
     for (int tries = 0; tries < CONFLICT_TRIES; tries++) {
         Finding finding = {namespace, name, name, .desired = desired};
         ClusterAnswer answer = cluster_get(judge->arena, judge->cluster, &judge->result->resource, namespace, name,
@@ -149,6 +156,7 @@ static bool judge_named(const Judge *judge, const Node *desired, Str name, bool 
             finding.action = ACTION_NONE;
         if (judge->options->enforce && !judge_enforce(judge, &finding))
             continue;
+        finding.seconds = started ? clock_seconds() - started : 0;
         VEC_PUSH(judge->arena, &judge->result->findings, finding);
         return true;
     }

@@ -100,7 +100,7 @@ static const Node *related_objects(Arena *arena, const Evaluation *evaluation, b
         add_related(arena, &related, &before, result, whole);
     // The list is what pruning goes by, so a failure must not make it forget anything.
     FOR_EACH (old, &before)
-        if (evaluation->failed && !map_find(&related, old->key))
+        if (evaluation->incomplete && !map_find(&related, old->key))
             map_put(arena, &related, old->key, old->constant);
 
     sort_stable(related.items, related.len, sizeof *related.items, compare_entries, NULL);

@@ -28,9 +28,18 @@ Compliance compliance_of(const Node *object)
     return compliance_parse(node_string_at(object, "status.compliant"));
 }
 
+int compliance_gauge(Compliance compliance)
+{
+    return compliance == COMPLIANT ? 0 : compliance == NONCOMPLIANT ? 1 : -1;
+}
+
+bool annotation_is_true(const Node *object, Str key)
+{
+    bool value = false;
+    return strconv_parse_bool(object_annotation(object, key), &value) == PARSE_OK && value;
+}
+
 bool templates_disabled(const Node *object)
 {
-    bool disabled = false;
-    return strconv_parse_bool(object_annotation(object, POLICY_KEY("disable-templates")), &disabled) == PARSE_OK &&
-           disabled;
+    return annotation_is_true(object, POLICY_KEY("disable-templates"));
 }

@@ -21,5 +21,10 @@ Str compliance_name(Compliance compliance);  // empty for COMPLIANCE_UNKNOWN
 Compliance compliance_parse(Str name);
 Compliance compliance_of(const Node *object);  // its status.compliant
 
+int compliance_gauge(Compliance compliance);  // for Prometheus: 0 if compliant, 1 if not, and otherwise -1
+
+// Whether an annotation says "true", in any of the ways that Go reads.
+bool annotation_is_true(const Node *object, Str key);
+
 // Whether the object has the annotation that turns templates off.
 bool templates_disabled(const Node *object);

@@ -1,0 +1,5 @@
+# The kinds that both sides have, with the fields that muster acts on. Do not apply these over Open Cluster Management's.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - policies.yaml

@@ -1,0 +1,33 @@
+// A Policy's status on its cluster, from what the controllers of its templates have reported. There is no I/O here.
+#pragma once
+
+#include "fleet/policy/vocabulary.h"
+
+typedef struct {
+    Str event_name, timestamp, message;
+    int64_t time;
+} Happening;
+
+typedef VEC(Happening) History;
+
+// The sources of a template's history, which may repeat one another.
+void history_add_recorded(Arena *arena, History *history, const Node *policy, Str template_name);
+void history_add_events(Arena *arena, History *history, const Node *policy, const NodeList *events);
+void history_add_own(Arena *arena, History *history, const Node *policy, const Node *template);
+void history_add(Arena *arena, History *history, const Node *policy, Str message, int64_t time);
+
+// Newest first, without repeats, and no longer than a status holds.
+void history_settle(History *history);
+
+Compliance compliance_of_message(Str message);
+
+// The entry of status.details for a settled history.
+const Node *history_detail(Arena *arena, Str template_name, const History *history);
+
+// While some template has yet to report and none is worse than compliant, the policy keeps the state that it had.
+const Node *parent_status(Arena *arena, const Node *policy, const NodeList *details);
+
+// What is kept of a compliance Event, and the group that it is filed under. NULL for any other Event.
+const Node *compliance_event_trim(Arena *arena, const Node *event);
+Str compliance_event_group(Arena *arena, const Node *event);
+Str compliance_group(Arena *arena, Str policy_name, Str template_name);

@@ -1,0 +1,36 @@
+// Where a root Policy goes: bindings, through PolicySets and placements, to clusters.
+//
+// This only reads the Cluster that it is given, which may be a set of files.
+#pragma once
+
+#include "fleet/hub/kinds.h"
+
+typedef struct {
+    Str cluster;
+    bool enforce;      // a binding overrides the remediationAction
+    StrList bindings;  // that put it there, by name
+    bool excluded;     // a PolicySet leaves it out, but those bindings still bring it
+} Destination;
+
+typedef struct {
+    VEC(Destination) destinations;  // by cluster name; none if the policy is disabled
+    NodeList entries;               // for status.placement
+    StrList undecided;              // with DECIDE_IF_MISSING: placements that cannot be decided, each with the reason
+} RootPlacement;
+
+// A live hub goes by the decisions that are recorded. A preview may have none, and lets the scheduler stand in.
+typedef enum { DECISIONS_AS_RECORDED, DECIDE_IF_MISSING } DecisionSource;
+
+MUST_USE bool root_placement(Arena *arena, Cluster *hub, const Node *root, DecisionSource source,
+                             RootPlacement *placement, Error *err);
+
+// The same for a PolicySet itself.
+MUST_USE bool set_placement(Arena *arena, Cluster *hub, const Node *set, RootPlacement *placement, Error *err);
+
+const Destination *placement_find(const RootPlacement *placement, Str cluster);
+
+// Whether the set's `exclusions` keep the policy off the cluster.
+bool set_excludes(const Node *set, Str policy, Str cluster);
+
+// Adds the names in the status.decisions of a PlacementDecision or a PlacementRule.
+void decisions_add_clusters(Arena *arena, const Node *object, StrList *clusters);
