@@ -9,7 +9,7 @@ define build
 @cmake --build $(1) --parallel $(JOBS)
 endef
 
-.PHONY: all install demo sanitize test lint fuzzers clean
+.PHONY: all install demo fleet-demo sanitize test lint fuzzers clean
 MAKEFLAGS += --no-print-directory
 
 all:
@@ -22,6 +22,11 @@ demo:
 	@scripts/setup build
 	@$(MAKE) all
 	@scripts/demo
+
+fleet-demo:
+	@scripts/setup build demo
+	@$(MAKE) all
+	@scripts/fleet-demo
 
 sanitize:
 	$(call build,build/sanitize,-DCMAKE_BUILD_TYPE=Debug -DMUSTER_SANITIZE=ON -DMUSTER_TESTS=ON)

@@ -171,7 +171,8 @@ static void on_list_begins(void *context)
     Mirror *mirror = context;
     LOCK_SCOPE(&mirror->mutex);
     if (mirror->listing++ && mirror->state == LOADED)
-        LOG(LOG_INFO, "listing again, since the watch cannot resume", {"resource", .text = mirror->spec.selection.resource.plural});
+        LOG(LOG_INFO, "listing again, since the watch cannot resume",
+            {"resource", .text = mirror->spec.selection.resource.plural});
 }
 
 static void on_listed(void *context, const Node *object)
