@@ -24,6 +24,7 @@ Json = dict[str, Any]
 Kind = tuple[str, str, str]
 OUTPUT = Path(__file__).resolve().parent.parent / "catalog" / "openshift"
 KUBERNETES_MINORS_AHEAD = 13
+FIRST_MINOR_WITH_CEL = 12
 
 # How many real clusters each release's list of kinds was read from. With none, it is inferred from its neighbours and
 # from the release branches.
@@ -127,8 +128,9 @@ class Release:
         if lender != self.name:
             self.lenders[kind] = lender
         if definition == ".".join([*reversed(kind[0].split(".")), *kind[1:]]):
-            # A dump may leave rules out, so we cannot say that there are none.
-            schema = as_structural(body) | {"type": "object", RULES: []}
+            schema = as_structural(body) | {"type": "object"}
+            if int(self.name.split(".")[1]) >= FIRST_MINOR_WITH_CEL:
+                schema[RULES] = []  # A dump may leave rules out, so we cannot say that there are none.
             subresources: Optional[Json] = {"status": {}} if "status" in schema.get("properties", {}) else None
             self.versions[kind] = {"schema": {"openAPIV3Schema": schema}, "subresources": subresources}
         else:

@@ -244,6 +244,16 @@ static const Node *bare_keyword(Arena *arena, const Member *keyword, bool is_los
     return node_new_map(arena, fields.items, fields.len);
 }
 
+// A server publishes an embedded resource as requiring these, and checks them apart from the schema.
+static const Node *without_type_meta(Arena *arena, const Node *required)
+{
+    NodeList kept = {0};
+    FOR_ITEMS (name, required)
+        if (!str_is(node_string(name), "apiVersion") && !str_is(node_string(name), "kind"))
+            VEC_PUSH(arena, &kept, name);
+    return node_new_list(arena, kept.items, kept.len);
+}
+
 // A custom kind's schema as a definition has it. Where OpenAPI v2 or v1beta1 may have lost a keyword, it accepts
 // anything.
 static const Node *bare_schema(Arena *arena, const Node *schema, bool is_lossy)
@@ -254,6 +264,8 @@ static const Node *bare_schema(Arena *arena, const Node *schema, bool is_lossy)
     FOR_MEMBERS (keyword, schema)
         members_add(arena, &keywords, member_name(keyword), bare_keyword(arena, keyword, is_lossy));
     const Node *bare = node_new_map(arena, keywords.items, keywords.len);
+    if (node_bool(node_at(bare, "x-kubernetes-embedded-resource")))
+        bare = node_with(arena, bare, STR("required"), without_type_meta(arena, node_at(bare, "required")));
 
     bool has_fields = node_at(bare, "properties") || node_at(bare, "additionalProperties");
     if (is_lossy && !node_at(bare, "type") && (has_fields || node_at(bare, "x-kubernetes-embedded-resource"))) {
