@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Validating an HTTPRoute, and checking its CRD, beside a real kube-apiserver that is asked with dryRun.
 
-The server's figure is its process's CPU time for each request, less what it spends when idle. muster's is that of a whole run
-on one thread, divided by the number of objects in it; so it includes reading the files, and for routes compiling the CRD once.
+The server's figure is its process's CPU time for each request, less what it spends when idle. muster's is that of a
+whole run on one thread, divided by the number of objects in it; so it includes reading the files, and for routes
+compiling the CRD once.
 """
 
 import gzip

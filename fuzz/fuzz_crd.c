@@ -25,7 +25,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         target = target_open(&lasting, STR(TARGET_DEFAULT), &err);
     AUTO_ARENA Arena arena = {0};
     const Node *input = yaml_parse(&arena, (Str){(const char *)data, size}, DIALECT_KUBECTL, &err);
-    const Node *crd = yaml_parse(&arena, STR(frame), DIALECT_KUBECTL, &err), *versions = node_at(crd, "spec.versions");
+    const Node *crd = yaml_parse(&arena, str_from(frame), DIALECT_KUBECTL, &err),
+               *versions = node_at(crd, "spec.versions");
     const Node *version =
         node_with_at(&arena, node_item(versions, 0), "schema.openAPIV3Schema", node_at(input, "schema"));
     crd = node_with_at(&arena, crd, "spec.versions", node_with_item(&arena, versions, 0, version));

@@ -63,7 +63,7 @@ static bool occurs_in(Unifier *unifier, const CelType *variable, const CelType *
 }
 
 // Never to a type that holds the variable itself.
-static bool bind(Unifier *unifier, const CelType *variable, const CelType *type)
+static bool bind_variable(Unifier *unifier, const CelType *variable, const CelType *type)
 {
     if (occurs_in(unifier, variable, type) || unifier->fuel <= 0)
         return false;
@@ -78,10 +78,10 @@ static bool fit_variable(Unifier *unifier, const CelType *variable, const CelTyp
     if (is_same_variable(variable, type) || bound == type)
         return true;
     if (!bound)
-        return bind(unifier, variable, type);
+        return bind_variable(unifier, variable, type);
     if (!fit(unifier, type, bound))
         return false;
-    bind(unifier, variable, unifier_more_general(unifier, type, bound));
+    bind_variable(unifier, variable, unifier_more_general(unifier, type, bound));
     return true;
 }
 

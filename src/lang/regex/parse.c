@@ -199,7 +199,7 @@ static bool read_escape(Parser *parser, Rune *rune)
     const char *letter = *rune < 0x80 ? strchr(letters, *rune) : NULL;
     if (!letter)
         return fail_since(parser, "invalid escape sequence", start);
-    *rune = controls[letter - letters];
+    *rune = (unsigned char)controls[letter - letters];
     return true;
 }
 

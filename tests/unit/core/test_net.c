@@ -32,7 +32,7 @@ TEST(addresses_print_canonically_or_say_what_is_wrong)
 TEST(prefixes_contain_addresses_of_their_family)
 {
     IpPrefix prefix;
-    IpAddr inside, outside, mapped;
+    IpAddr inside = {0}, outside = {0}, mapped = {0};
     assert_true(ip_prefix_parse(STR("10.1.2.3/15"), &prefix, NULL) && ip_parse_sloppy(STR("010.0.9.9"), &inside) &&
                 ip_parse(STR("10.2.0.0"), &outside, NULL) && ip_parse(STR("::ffff:10.1.0.0"), &mapped, NULL));
     assert_true(ip_prefix_contains(prefix, inside));
