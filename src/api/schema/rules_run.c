@@ -45,8 +45,10 @@ static void bind(CelEval *eval, const Trial *trial, bool for_message, CelValue v
     values[0] = cel_view(eval, trial->place->field->node, rules->self);
     values[1] =
         has_old ? cel_view(eval, old, rules->self) : cel_of_text(CEL_ERROR, STR("no such attribute(s): oldSelf"));
-    if (trial->rule->optional_old_self && !for_message)
-        values[1] = has_old ? cel_some(eval, values[1]) : cel_none();
+    if (!trial->rule->optional_old_self || for_message)
+        return;
+    // cel-go unwraps an optional variable down to the raw JSON whenever it reads it, so the schema is lost.
+    values[1] = !has_old ? cel_none() : cel_some(eval, cel_is_view(values[1]) ? cel_view(eval, old, NULL) : values[1]);
 }
 
 typedef enum { WITHIN_LIMITS, OVER_CALL_LIMIT, OVER_BUDGET } Spending;

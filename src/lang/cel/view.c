@@ -65,6 +65,8 @@ bool view_map_find(CelEval *eval, CelValue map, CelValue key, CelValue *value)
         return node != NULL;
     }
     const CelField *field = cel_field_named(type, cel_text(key));
+    if (!field)  // The server unescapes the key, so one that was never escaped finds its field too.
+        field = cel_field_for_key(type, cel_text(key));
     const Node *node = field ? cel_node_get(map.node, field->key) : NULL;
     if (node_is_null(node))  // A null field counts as absent.
         return false;
@@ -94,7 +96,7 @@ CelValue view_object_equal(CelEval *eval, CelValue object, CelValue other)
     FOR_MEMBERS (member, object.node) {
         Str key = member_name(member);
         if (!cel_field_for_key(type, key)) {
-            if (!cel_is_view(other))
+            if (!cel_is_view(other) || !cel_held_type(other))
                 return cel_no_overload();
             const Node *counterpart = node_get(other.node, key);
             if (counterpart && !node_equal(member->value, counterpart))
