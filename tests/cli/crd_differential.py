@@ -13,7 +13,7 @@ from pathlib import Path
 
 from apiserver import running_apiserver
 from conftest import RELEASE_BINARY, ROOT
-from crd_generator import Generator, crd_of, loosened, object_of
+from crd_generator import METADATA, Generator, crd_of, loosened, object_of
 
 TOOLS = ROOT / "tests/cases/crd"
 MUTATIONS, CREATES, UPDATES, RATCHETS = 12, 22, 12, 3
@@ -41,7 +41,10 @@ def cases_for_one_crd(binary, generator, name):
         yield {"crd": generator.mutated_crd(crd)}
     for _ in range(CREATES):
         spec = generator.value(schema, generator.pick([0, 0.03, 0.15]))
-        yield {"crd": crd, "object": object_of(crd, spec)} | generator.some(fieldValidation=["Warn", "Ignore"])
+        obj = object_of(crd, spec)
+        if generator.chance(0.1):
+            obj["metadata"] |= generator.some(**METADATA)
+        yield {"crd": crd, "object": obj} | generator.some(fieldValidation=["Warn", "Ignore"])
     for index in range(UPDATES + RATCHETS):
         old = generator.pick(valid if index < UPDATES else candidates)
         new = generator.changed(schema, old, generator.pick([0, 0, 0.05]))

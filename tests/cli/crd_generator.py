@@ -2,6 +2,7 @@
 
 import copy
 import json
+import re
 
 NAMES = ["a", "b", "c", "name", "x-y", "a.b", "namespace", "in", "kind", "metadata", "9z"]
 STRINGS = ["", "a", "ab", "abc", "b", "é", "ééé", "A_b", "10", "1Gi", "50%", "a.example.com", "10.0.0.1", "10.0.0.0/8"]
@@ -21,6 +22,14 @@ FORMATTED = {
 INTEGERS = [-1, 0, 1, 2, 3, 4, 6, 10, 2**31, 2**53 + 1, 2**63 - 1]
 NUMBERS = [-1, 0, 1, 2, 0.5, 1.5, 0.3, 1e-7, 1e30]
 JUNK = [None, True, 0, 7, 1.5, "", "a", [], [None], ["a", "a"], [1], [{}], {}, {"zz": 1}, {"a": None}]
+METADATA = {
+    "name": ["W", "a/b", "a.b"],
+    "labels": [{"a": "b"}, {"a b": "c"}, {"a": 1}, {"a": None}, []],
+    "annotations": [{"a/b/c": ""}, None],
+    "finalizers": [["a"], ["a.b/c"], ["orphan", "foregroundDeletion"]],
+    "ownerReferences": [[{}], [{"zz": 1}]],
+    "zz": [1],
+}
 
 ANY_RULES = ["self == oldSelf", "self != oldSelf", "type(self) == type(oldSelf)", "true", "false", "self == self"]
 RULES = {
@@ -47,6 +56,12 @@ RULES = {
     ]
     + ["self.?F == oldSelf.?F", "!has(self.F) || dyn(self.F) != null"],
     "": ["type(self) == int || self.endsWith('%')", "self == 1", "self > 1"],
+}
+# A frame for the rule about a part, and what then stands for self and oldSelf.
+REACHES = {
+    "object": [("@", "@.F"), ("!has(self.F) || (@)", "@.F"), ("@", "@.?F.value()"), ("@", "dyn(@).F")],
+    "array": [("self.all(V, @)", "V"), ("self.exists(V, @)", "V"), ("size(self) == 0 || (@)", "@[0]")],
+    "map": [("self.all(V, @)", "@[V]"), ("!('a' in self) || (@)", "@.a"), ("self.filter(V, @) != []", "@[V]")],
 }
 FORMAT_RULES = ["self > oldSelf", "self <= self", "string(self) != 'a'"]
 ESCAPED = {"x-y": "x__dash__y", "a.b": "a__dot__b", "namespace": "__namespace__", "in": "__in__"}
@@ -210,20 +225,32 @@ class Generator:
             schema["default"] = self.value(schema, 0)
         return schema if kind == "object" else self.with_rules(schema, kind, correlatable)
 
-    def with_rules(self, schema, kind, correlatable):
+    def rule_text(self, schema, depth=0):
+        """About the value itself, or about a part that is reached in one of several ways."""
+        names = [name for name in schema.get("properties", []) if name != "9z"] or ["zz"]
+        name = self.pick(names)
+        field, kind = ESCAPED.get(name, name), "map" if "additionalProperties" in schema else schema.get("type", "")
+        child = schema.get("items") or schema.get("additionalProperties") or schema.get("properties", {}).get(name)
+        if child and self.chance(0.5):
+            frame, step = (part.replace("F", field).replace("V", f"v{depth}") for part in self.pick(REACHES[kind]))
+            inner = self.rule_text(child, depth + 1)
+            return frame.replace("@", re.sub(r"\b(self|oldSelf)\b", lambda root: step.replace("@", root[0]), inner))
         is_converted = kind == "string" and schema.get("format") in ("date", "date-time", "duration", "byte")
-        texts = (FORMAT_RULES if is_converted else RULES[kind]) * 2 + ANY_RULES
-        fields = [name for name in schema.get("properties", []) if name != "9z"] or ["zz"]
-        while self.chance(0.3):
-            field = self.pick(fields)
-            text = self.pick([text for text in texts if correlatable or "oldSelf" not in text])
-            rule = {"rule": text.replace("F", ESCAPED.get(field, field)) if kind == "object" else text}
+        text = self.pick((FORMAT_RULES if is_converted else RULES[kind]) * 2 + ANY_RULES)
+        return text.replace("F", field) if kind == "object" else text
+
+    def with_rules(self, schema, kind, correlatable):
+        while self.chance(0.3 if kind in ("string", "integer", "number", "boolean") else 0.5):
+            text = self.rule_text(schema)
+            if "oldSelf" in text and not correlatable:
+                continue
+            rule = {"rule": text}
             rule |= self.some(
                 message=["no"], reason=["FieldValueForbidden", "FieldValueRequired", "FieldValueDuplicate"]
             )
             rule |= self.some(messageExpression=["'is ' + 'wrong'", "''", "['a'][1]", "'%s'.format([dyn(self)])"])
             if kind == "object":
-                rule |= self.some(fieldPath=[f"['{field}']"])
+                rule |= self.some(fieldPath=[f"['{name}']" for name in schema["properties"]])
             if "oldSelf" in text and self.chance(0.3):
                 guard = self.pick(["!oldSelf.hasValue() || ", "oldSelf.hasValue() && ", ""])
                 rule |= {"rule": guard + rule["rule"].replace("oldSelf", "oldSelf.value()"), "optionalOldSelf": True}
