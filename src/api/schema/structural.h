@@ -2,7 +2,7 @@
 //
 // It can be built from anything that decoded, however wrong; api/crd then says whether it is acceptable, and only one
 // that is may be applied to objects. Applying it is a series of walks, in the server's order: coerce.h, then values.h,
-// embedded.h and list_types.h, then rules.h.
+// extensions.h and rules.h.
 #pragma once
 
 #include "api/kube/string_format.h"
