@@ -31,9 +31,9 @@ typedef struct {
 
 typedef VEC(DearExpression) DearExpressions;
 
-// `unkeyed_list` is the outermost list above that is not of type map, or NULL.
+// `uncorrelatable` is the outermost schema above whose parts have no old values, or NULL.
 void check_compiled_rules(const SchemaCheck *check, const Structural *schema, const Field *field,
-                          const Field *unkeyed_list, DearExpressions *dear);
+                          const Field *uncorrelatable, DearExpressions *dear);
 void check_total_cost(const SchemaCheck *check, DearExpressions dear);
 
 // Why the server cannot even read a schema as structural; empty if it can.

@@ -2,7 +2,6 @@
 #include "api/crd/checks.h"
 #include "api/kube/meta.h"
 #include "api/kube/webhook.h"
-#include "core/doc/edit.h"
 
 enum { MOST_SELECTABLE_FIELDS = 8 };
 
@@ -112,20 +111,15 @@ static void check_review_versions(Findings *findings, const Field *versions)
 
 static void check_client_config(Findings *findings, const Field *config)
 {
-    Arena *arena = findings->arena;
-    const Field *url = FIELD(config, "url");
-    Field service = field_lookup(config, STR("service"), STEP_NAME);
+    const Field *url = FIELD(config, "url"), *service = FIELD(config, "service");
     if (!config->node) {
         cause_required(findings, config, "required when strategy is set to Webhook");
-    } else if (!url->node == !service.node) {
+    } else if (!url->node == !service->node) {
         cause_required(findings, config, "exactly one of url or service is required");
     } else if (url->node) {
         check_webhook_url(findings, url);
     } else {
-        // Upstream hands these two over the wrong way round.
-        const Node *name = node_get(service.node, STR("name")), *namespace = node_get(service.node, STR("namespace"));
-        service.node = node_with(arena, node_with(arena, service.node, STR("name"), namespace), STR("namespace"), name);
-        check_webhook_service(findings, &service);
+        check_webhook_service(findings, service);
     }
 }
 

@@ -7,9 +7,9 @@
 // What holds at a place because of what lies above it.
 typedef struct {
     const SchemaCheck *check;
-    const Field *field;         // of the schema whose children are being visited
-    const Field *unkeyed_list;  // the outermost list above that is not of type map
-    const char *no_defaults;    // why there may be none
+    const Field *field;           // of the schema whose children are being visited
+    const Field *uncorrelatable;  // the outermost schema above whose parts have no old values
+    const char *no_defaults;      // why there may be none
     bool in_resource_meta;
     bool prices_rules;
     size_t *faults;  // of keywords and of the form of rules, so far
@@ -198,6 +198,14 @@ static void check_topology(Findings *findings, const Structural *schema, const F
 
 // The walk
 
+static bool is_correlatable(const Structural *parent, Below relation)
+{
+    const Node *map_type = node_get(parent->node, STR("x-kubernetes-map-type"));
+    if (relation == BELOW_PROPERTY && map_type)
+        return str_is(node_string(map_type), "granular") || str_is(node_string(map_type), "atomic");
+    return relation != BELOW_ITEMS || parent->list_type == LIST_MAP;
+}
+
 static Scope scope_below(Scope scope, const Structural *schema, const Field *field, Below relation)
 {
     const Structural *parent = schema->parent;
@@ -205,8 +213,8 @@ static Scope scope_below(Scope scope, const Structural *schema, const Field *fie
         scope.prices_rules = false;
     if (relation == BELOW_VALUES && scope.in_resource_meta)
         scope.no_defaults = "inside additionalProperties applying to object metadata";
-    if (relation == BELOW_ITEMS && parent->list_type != LIST_MAP && !scope.unkeyed_list)
-        scope.unkeyed_list = scope.field;
+    if (parent && !scope.uncorrelatable && !is_correlatable(parent, relation))
+        scope.uncorrelatable = scope.field;
     if (relation == BELOW_PROPERTY && parent && structural_is_resource(parent) && is_resource_field(schema->name)) {
         scope.in_resource_meta = true;
         if (!parent->parent)
@@ -242,7 +250,7 @@ static void visit(void *context, const Structural *schema, const Field *field, B
 
     visit_below(schema, field, visit, &scope);
     if (schema->rules && scope.prices_rules && *scope.faults == faults)
-        check_compiled_rules(scope.check, schema, field, scope.unkeyed_list, scope.dear);
+        check_compiled_rules(scope.check, schema, field, scope.uncorrelatable, scope.dear);
 }
 
 static void visit_formats(void *findings, const Structural *schema, const Field *field, Below relation)

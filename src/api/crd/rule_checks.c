@@ -150,7 +150,7 @@ static void check_expression(const SchemaCheck *check, Price price, const Field 
 }
 
 void check_compiled_rules(const SchemaCheck *check, const Structural *schema, const Field *field,
-                          const Field *unkeyed_list, DearExpressions *dear)
+                          const Field *uncorrelatable, DearExpressions *dear)
 {
     Findings *findings = check->findings;
     const Field *list = FIELD(field, "x-kubernetes-validations");
@@ -168,10 +168,10 @@ void check_compiled_rules(const SchemaCheck *check, const Structural *schema, co
         check_expression(check, (Price){schema, rule, &rule->condition}, FIELD(place, "rule"), dear);
         check_expression(check, (Price){schema, rule, &rule->message_expression}, FIELD(place, "messageExpression"),
                          dear);
-        if (rule->uses_old_self && unkeyed_list)
+        if (rule->uses_old_self && uncorrelatable)
             cause_invalid(findings, FIELD(place, "rule"),
                           "oldSelf cannot be used on the uncorrelatable portion of the schema within %s",
-                          field_path(findings->arena, unkeyed_list).ptr)
+                          field_path(findings->arena, uncorrelatable).ptr)
                 ->hint = STR("old items are found by their keys: make that list x-kubernetes-list-type: map, or put "
                              "the rule on the list");
         if (!rule->uses_old_self && optional->node)

@@ -51,9 +51,9 @@ static void check_path(Findings *findings, const Field *field)
 void check_webhook_service(Findings *findings, const Field *service)
 {
     const Field *names[] = {FIELD(service, "name"), FIELD(service, "namespace")}, *port = FIELD(service, "port");
-    for (size_t i = 0; i < COUNT_OF(names); i++)
+    for (size_t i = 0; i < COUNT_OF(names); i++)  // Upstream's callers hand these two over the wrong way round.
         if (node_string(names[i]->node).len == 0)
-            cause_required(findings, names[i], NULL);
+            cause_required(findings, FIELD_AS(names[i], service, i == 0 ? "namespace" : "name"), NULL);
     if (port->node && (node_int(port->node) < 1 || node_int(port->node) > UINT16_MAX))
         cause_invalid(findings, port, "port is not valid: must be between 1 and 65535, inclusive");
     check_path(findings, FIELD(service, "path"));
