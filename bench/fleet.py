@@ -154,10 +154,10 @@ def bench_agent(stack: ExitStack, folder: Path, minutes: int) -> None:
     stack.callback(agent.stop)
 
     roots = [f"p{index}" for index in range(100)]
-    for index, root in enumerate(roots):  # Ten to a namespace, so that each object has a watch of its own.
-        if index % 10 == 0:
-            managed.create(make("Namespace", f"team{index // 10}"))
-        settings = make("ConfigMap", f"team{index // 10}/{root}", data={"mode": "safe"})
+    for index, root in enumerate(roots):
+        if index % 5 == 0:
+            managed.create(make("Namespace", f"team{index // 5}"))
+        settings = make("ConfigMap", f"team{index // 5}/{root}", data={"mode": "safe"})
         server.create(policy(f"fleet/{root}", configuration_policy(root, settings), remediationAction="enforce"))
     server.create(binding("fleet/all", "all", *roots))
     eventually(lambda: all(at(p, "status", "compliant") == "Compliant" for p in server.list("Policy")), PATIENCE, 1)
@@ -172,7 +172,7 @@ def bench_agent(stack: ExitStack, folder: Path, minutes: int) -> None:
             return {entry["eventName"] for entry in history if "updated successfully" in entry["message"]}
 
         known, started = repairs(), time.monotonic()
-        managed.patch("ConfigMap", f"team{index // 10}/p{index}", {"data": {"mode": "drifted"}})
+        managed.patch("ConfigMap", f"team{index // 5}/p{index}", {"data": {"mode": "drifted"}})
         eventually(lambda: repairs() - known, PATIENCE, 0.01)
         return time.monotonic() - started
 

@@ -117,7 +117,7 @@ def fleet(tmp_path_factory):
         fleet.propagator.stop()
         logs = "".join(process.log.read_text() for process in fleet.processes)
         tokens = [path.read_text() for path in fleet.folder.glob("*/*.token")]
-        assert not [text for text in [SECRET, encoded(SECRET), *tokens, "is forbidden", "Sanitizer"] if text in logs]
+        assert not [text for text in [SECRET, encoded(SECRET), *tokens, "Sanitizer"] if text in logs]
     finally:
         for process in fleet.processes:
             process.kill()
@@ -142,8 +142,8 @@ def test_follows_namespaces_and_prunes_only_what_it_created(fleet):
     fleet.send("select/p", configuration_policy("select", make("ConfigMap", "c"), **spec), remediationAction="enforce")
     fleet.await_message("select/p", "found as specified in namespaces: select-found, select-made")
 
-    # Enough of them for the watches on single objects to give way to one on all namespaces.
-    late = [f"select-late{index}" for index in range(12)]
+    # Enough of them for watches on single objects to give way to a shared one.
+    late = [f"select-late{index}" for index in range(40)]
     fleet.managed.create(*(make("Namespace", name, {"select": "yes"}) for name in late))
     eventually(lambda: all(fleet.managed.get("ConfigMap", f"{name}/c") for name in late))
     fleet.managed.delete("ConfigMap", "select-late9/c")
@@ -199,6 +199,7 @@ def test_intervals(fleet):
         fleet.drift("interval/soon")
         fleet.await_repair("interval/soon")
     assert fleet.managed.get("ConfigMap", "interval/never", "data", "mode") == "drifted"
+    fleet.hub.delete("Policy", "interval/soon")  # It would go on recording its evaluations.
 
 
 def test_nothing_is_deleted_for_a_recreate_that_would_fail(fleet):
@@ -365,6 +366,14 @@ def test_dryrun_from_the_cluster_changes_nothing(fleet, muster):
     assert {"ClusterClaim": "root", "Pod": "namespace"}.items() <= {m["kind"]: m["scope"] for m in mappings}.items()
 
 
+def test_a_catalog_from_the_cluster(fleet, muster):
+    outcome = muster("catalog", "import", "live", "--from-cluster", "--kubeconfig", fleet.managed.kubeconfig)
+    assert (outcome.code, outcome.stderr) == (0, "") and "rules of Kubernetes 1.34." in outcome.stdout
+    objects = [policy("a/good"), policy("a/bad", remediationAction="shout"), make("ConfigMap", "a/c", dta={})]
+    results = muster("validate", "-t", "live", "-o", "json", "-", stdin=yaml.dump_all(objects)).json()["results"]
+    assert [result["status"] for result in results] == ["valid", "invalid", "invalid"]
+
+
 def test_an_agent_without_a_hub(fleet):
     fleet.managed.create(make("Namespace", "alone"))
     kubeconfig = fleet.managed.kubeconfig_for("muster/muster-agent")
@@ -375,6 +384,11 @@ def test_an_agent_without_a_hub(fleet):
     assert fleet.managed.get("Lease", "muster/muster-agent", "spec", "holderIdentity")
     agent.stop()
     assert not fleet.managed.get("Lease", "muster/muster-agent", "spec", "holderIdentity")
+
+
+def test_the_deployed_roles_have_been_enough(fleet):
+    """Before the faults, since a server that is starting forbids everything."""
+    assert "is forbidden" not in fleet.propagator.log.read_text() + fleet.agent.log.read_text()
 
 
 # Faults
@@ -444,7 +458,7 @@ def test_a_restart_of_the_clusters_server_compacts_the_watches(fleet):
     eventually(lambda: fleet.managed.get("ConfigMap", "restart/vanishes"))
     assert len(fleet.agent.records("listing again")) > relists
     assert fleet.uids("restart/drifts") == uids
-    assert not [message for message in fleet.history("restart/drifts") if "cannot reach" in message]
+    assert not [message for message in fleet.history("restart/drifts") if "cannot " in message]
 
 
 def expired(token, key):

@@ -218,7 +218,7 @@ ClusterAnswer client_list_each(Arena *arena, Client *client, const Selection *se
         Buf path = {.arena = &scratch};
         selection_add_path(&path, selection);
         add_parameter(&path, "continue", token);
-        buf_printf(&path, "limit=%d", PAGE_SIZE);
+        buf_printf(&path, "limit=%d", selection->changes_only ? 1 : PAGE_SIZE);
         const Node *page;
         ClusterAnswer answer = get_path(&scratch, client, buf_str(&path), &page, err);
         if (answer != CLUSTER_OK)
@@ -227,10 +227,12 @@ ClusterAnswer client_list_each(Arena *arena, Client *client, const Selection *se
             error_set(err, "the server's answer is not a list");
             return CLUSTER_FAILED;
         }
+        *version = str_copy(arena, object_resource_version(page));
+        if (selection->changes_only)
+            break;
         FOR_ITEMS (item, node_get(page, STR("items")))
             visit(context, with_type(&scratch, &selection->resource, item));
         token = str_copy(arena, node_string_at(page, "metadata.continue"));
-        *version = str_copy(arena, object_resource_version(page));
     } while (token.len);
     return CLUSTER_OK;
 }

@@ -20,6 +20,7 @@ typedef struct {
     Str namespace;  // empty for all
     Str labels;     // selectors, as a query has them
     Str fields;
+    bool changes_only;  // Its list has no objects, only the version to watch from.
 } Selection;
 
 // A field selector for one name.

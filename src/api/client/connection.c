@@ -12,6 +12,7 @@ enum {
     THROTTLED_TRIES = 10,
     BROKEN_TRIES = 3,
     LONGEST_RETRY_AFTER_SECONDS = 60,
+    WARM_UP_MS = 15000,  // A server that has just come back forbids everything until it has loaded its RBAC rules.
     SHOWN_BODY = 200,
 };
 
@@ -21,6 +22,7 @@ struct Connection {
     Str server, namespace;
     int64_t timeout_ms;
     HttpClient *http;
+    _Atomic int64_t warming_up_until;
 
     pthread_mutex_t access_mutex;
     Arena access_arena;
@@ -52,10 +54,16 @@ Connection *connection_open(const KubeconfigChoice *choice, int64_t timeout_ms, 
 
 void connection_abort(Connection *connection)
 {
-    http_client_abort(connection->http);
     LOCK_SCOPE(&connection->abort_mutex);
     connection->aborted = true;
+    http_client_abort(connection->http);
     pthread_cond_broadcast(&connection->abort_condition);
+}
+
+bool connection_is_aborted(Connection *connection)
+{
+    LOCK_SCOPE(&connection->abort_mutex);
+    return connection->aborted;
 }
 
 void connection_close(Connection *connection)
@@ -173,13 +181,16 @@ ClusterAnswer connection_finish_stream(Arena *arena, Connection *connection, Htt
                                        Error *err)
 {
     if (!http_finish(arena, call, response, err)) {
+        if (response->status == 0)
+            connection->warming_up_until = clock_ms() + WARM_UP_MS;
         response->status = 0;
         error_wrap(err, "cannot reach %.*s", STR_ARG(connection->server));
         return CLUSTER_FAILED;
     }
     if (response->status == 401)
         distrust_access(connection);
-    return response->status / 100 == 2 ? CLUSTER_OK : answer_of_failure(arena, response, err);
+    ClusterAnswer answer = response->status / 100 == 2 ? CLUSTER_OK : answer_of_failure(arena, response, err);
+    return response->status == 403 && clock_ms() < connection->warming_up_until ? CLUSTER_FAILED : answer;
 }
 
 // False if the connection was aborted meanwhile.

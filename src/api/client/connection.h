@@ -20,6 +20,7 @@ typedef struct {
 // This reads the kubeconfig, and does not yet reach the server.
 Connection *connection_open(const KubeconfigChoice *choice, int64_t timeout_ms, Error *err);
 void connection_abort(Connection *connection);  // fails every request, now and from now on
+bool connection_is_aborted(Connection *connection);
 void connection_close(Connection *connection);
 
 Str connection_namespace(const Connection *connection);

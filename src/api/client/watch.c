@@ -118,7 +118,7 @@ static int64_t finish_stream(Arena *arena, Watch *watch)
         connection_finish_stream(arena, client_connection(watch->watcher->client), watch->call, &response, &err);
     watch->call = NULL;
     buf_free(&watch->partial_line);
-    bool ended_by_us = watch->version.len == 0;
+    bool ended_by_us = watch->version.len == 0 || connection_is_aborted(client_connection(watch->watcher->client));
     // Listing again also serves kinds that cannot be watched: they end up being polled.
     if (answer != CLUSTER_OK && (answer != CLUSTER_FAILED || response.status == 504))
         set_version(watch, STR(""));

@@ -3,6 +3,8 @@
 #include "api/catalog/frames.h"
 #include "api/catalog/importer.h"
 #include "api/catalog/releases.h"
+#include "api/client/schemas.h"
+#include "app/cli/connecting.h"
 #include "app/report/terminal.h"
 #include "core/base/path.h"
 #include "core/base/walk.h"
@@ -10,9 +12,18 @@
 #include "core/doc/stream.h"
 #include "core/doc/yaml.h"
 
+typedef struct {
+    Str kubernetes;
+    bool from_cluster;
+    KubeconfigChoice kubeconfig;
+} Settings;
+
 static const Option options[] = {
-    {"kubernetes", 0, OPTION_TEXT, 0, "VERSION",
+    {"kubernetes", 0, OPTION_TEXT, offsetof(Settings, kubernetes), "VERSION",
      "the Kubernetes release whose rules apply, such as 1.34 (default: what the documents say)"},
+    {"from-cluster", 0, OPTION_FLAG, offsetof(Settings, from_cluster), NULL,
+     "import all that a live cluster serves, before any SOURCE"},
+    {.kind = OPTION_GROUP, .offset = offsetof(Settings, kubeconfig), .group = kubeconfig_options},
     {0},
 };
 
@@ -63,6 +74,25 @@ static bool import_source(Importer *importer, Str source, Error *err)
                      source.ptr);
 }
 
+static bool import_cluster(const Invocation *call, const KubeconfigChoice *choice, Importer *importer, Error *err)
+{
+    Client *client = command_connect(call, choice, err);
+    ServerSchemas schemas = {0};
+    if (!client || !client_fetch_schemas(call->arena, client, &schemas, err))
+        return false;
+    FOR_EACH (document, &schemas.documents)
+        importer_add(importer, *document);
+    if (importer->kubernetes == 0)
+        importer->kubernetes = release_parse(schemas.release);
+    Buf warnings = {.arena = call->arena};
+    FOR_EACH (gap, &schemas.gaps) {
+        terminal_add_text(&warnings, str_concat(call->arena, STR("warning: left out "), *gap));
+        buf_add_byte(&warnings, '\n');
+    }
+    terminal_write_diagnostic(buf_str(&warnings));
+    return true;
+}
+
 static int report(const Invocation *call, Str name, Str path, const Import *import, bool is_release_guessed)
 {
     Buf text = {.arena = call->arena}, shown = {.arena = call->arena};
@@ -81,11 +111,12 @@ static int report(const Invocation *call, Str name, Str path, const Import *impo
 static int run(Invocation *call)
 {
     Arena *arena = call->arena;
-    Str kubernetes = {0};
-    if (!options_parse(call, &kubernetes))
+    Settings settings = {0};
+    if (!options_parse(call, &settings))
         return call->exit_code;
-    if (call->operands.len < 2)
-        return command_usage_error(call, "give a name, and the files or folders to import");
+    Str kubernetes = settings.kubernetes;
+    if (call->operands.len < (settings.from_cluster ? 1 : 2))
+        return command_usage_error(call, "give a name, and the files or folders to import or --from-cluster");
     Str name = call->operands.items[0], path = import_path(arena, name);
     BundledReleases releases = releases_bundled(arena);
     if (releases_find(&releases, name) || target_name_is_range(name))
@@ -103,6 +134,8 @@ static int run(Invocation *call)
         return command_usage_error(call, "--kubernetes takes a release such as 1.34");
     Import import;
     Error err;
+    if (settings.from_cluster && !import_cluster(call, &settings.kubeconfig, &importer, &err))
+        return command_fail(call, "%s", err.message);
     for (size_t i = 1; i < call->operands.len; i++)
         if (!import_source(&importer, call->operands.items[i], &err))
             return command_fail(call, "%s", err.message);
@@ -114,11 +147,12 @@ static int run(Invocation *call)
 const Command catalog_import = {
     .name = "import",
     .summary = "make a target from OpenAPI documents and CustomResourceDefinitions",
-    .operands = "NAME SOURCE...",
+    .operands = "NAME [SOURCE...]",
     .description =
         "A SOURCE is a file, a folder, or - for stdin. The import is kept in $XDG_DATA_HOME/muster/catalogs,\n"
         "or at NAME itself if that ends in .catalog. An earlier one is replaced only if all goes well.",
-    .examples = "kubectl get --raw /openapi/v2 | muster catalog import staging -\n"
+    .examples = "muster catalog import staging --from-cluster\n"
+                "kubectl get --raw /openapi/v2 | muster catalog import staging -\n"
                 "muster catalog import knative serving-crds.yaml\n"
                 "muster validate --target openshift-4.18+knative manifests/\n",
     .options = options,

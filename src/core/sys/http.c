@@ -27,10 +27,11 @@ static Library library = LIBRARY("libcurl.so.4", "libcurl4", CURL_FUNCTIONS(LIBR
 
 enum {
     CONNECT_TIMEOUT_MS = 10000,
-    // A peer that vanishes would otherwise hold a connection, and every call that shares it, for a quarter of an hour.
+    // A peer that vanishes would otherwise hold a connection for a quarter of an hour.
     KEEPALIVE_SECONDS = 15,
     SILENT_PEER_TIMEOUT_MS = 45000,
     IDLE_POLL_MS = 1000,
+    STREAM_BUFFER_SIZE = 4096,  // There may be many streams, most of them quiet.
 };
 
 struct HttpCall {
@@ -248,8 +249,6 @@ static void set_route(Arena *arena, HttpCall *call, Str url, const HttpRoute *ro
     lib.curl_easy_setopt(easy, CURLOPT_SSL_VERIFYPEER, route->insecure ? 0L : 1L);
     lib.curl_easy_setopt(easy, CURLOPT_SSL_VERIFYHOST, route->insecure ? 0L : 2L);
     lib.curl_easy_setopt(easy, CURLOPT_SSLVERSION, (long)CURL_SSLVERSION_TLSv1_2);
-    // Waiting to share a connection pays only where HTTP/2 can be agreed on.
-    lib.curl_easy_setopt(easy, CURLOPT_PIPEWAIT, str_is(parts.scheme, "https://") ? 1L : 0L);
 }
 
 static void set_message(Arena *arena, HttpCall *call, const HttpRequest *request)
@@ -276,6 +275,12 @@ static void set_behaviour(HttpCall *call, int64_t timeout_ms)
     lib.curl_easy_setopt(easy, CURLOPT_WRITEDATA, call);
     lib.curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, call->reason);
     lib.curl_easy_setopt(easy, CURLOPT_USERAGENT, "muster");
+    // With HTTP/2, Debian 12's libcurl now and then stalls an answer that shares its connection, until the timeout.
+    lib.curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
+    if (call->stream.receive) {
+        lib.curl_easy_setopt(easy, CURLOPT_BUFFERSIZE, (long)STREAM_BUFFER_SIZE);
+        lib.curl_easy_setopt(easy, CURLOPT_UPLOAD_BUFFERSIZE, (long)STREAM_BUFFER_SIZE);
+    }
     lib.curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
     lib.curl_easy_setopt(easy, CURLOPT_TIMEOUT_MS, (long)timeout_ms);
     lib.curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS, (long)CONNECT_TIMEOUT_MS);

@@ -8,8 +8,9 @@
 #include "fleet/controller/table.h"
 
 enum {
-    NAMES_BEFORE_WIDENING = 32,      // mirrors of single objects of one kind in one namespace
-    NAMESPACES_BEFORE_WIDENING = 8,  // mirrors that differ only in their namespace
+    OBJECTS_BEFORE_SIEVING = 4,      // mirrors of single objects of one kind; each costs a connection
+    FETCHES_BEFORE_WIDENING = 32,    // by one run, through sieves
+    NAMESPACES_BEFORE_WIDENING = 8,  // mirrors of one kind in one namespace each
     SUBSCRIPTIONS_BEFORE_WIDENING = 64,
     UNREAD_LIFETIME_MS = 30000,
     POLL_MS = 30000,
@@ -20,6 +21,9 @@ typedef struct {
     const Node *labels;  // its selector
     bool answers_views;
 } Standing;
+
+// No object can have this name. It stands in a key for a sieve, which serves every name.
+#define SIEVE STR("/")
 
 // A mirror that was made on demand. The key is the kind, the namespace and the name, each followed by a NUL.
 typedef struct {
@@ -93,8 +97,10 @@ static bool keep_demand(void *context, void *thing)
     bool wanted = demand->refused_at
                       ? now - demand->refused_at < POLL_MS
                       : now - demand->used_at < UNREAD_LIFETIME_MS || mirror_has_subscribers(demand->mirror);
-    if (wanted || demand->users)
+    if (wanted || demand->users) {
+        mirror_forget_unread(demand->mirror);
         return true;
+    }
     mirror_end(demand->mirror);
     free(demand);
     return false;
@@ -155,49 +161,67 @@ static Demand *add_demand(Cache *cache, const Resource *resource, Str namespace,
     demand->namespace = str_slice(demand->key, kind.len, kind.len + namespace.len);
     demand->name = str_slice(demand->key, kind.len + namespace.len + 1, demand->key.len - 1);
     MirrorSpec spec = {{*resource, namespace, .fields = name.len ? client_name_field(&scratch, name) : name}};
+    if (str_eq(name, SIEVE)) {
+        spec = (MirrorSpec){{*resource, .changes_only = true}};
+        demand->name = STR("");
+    }
     demand->mirror = mirror_new(cache->queue, &spec);
     table_put(&cache->demands, demand);
     return demand;
 }
 
-// Whether so many narrow mirrors would fall within this scope that it is better to have the one.
-static bool deserves_widening(const Cache *cache, Str kind, Str namespace, Str name, bool across_namespaces)
+// The mirrors of a kind that hold one object, or else those that hold one namespace.
+static size_t count_narrow(const Cache *cache, Str kind, bool of_one_object)
 {
     size_t count = 0;
     TableRange siblings = table_with_prefix(&cache->demands, kind);
     FOR_EACH (item, &siblings) {
         const Demand *demand = *item;
-        count += across_namespaces ? str_eq(demand->name, name) : str_eq(demand->namespace, namespace);
+        count += of_one_object ? demand->name.len > 0 : demand->name.len == 0 && demand->namespace.len > 0;
     }
-    return count >= (across_namespaces ? NAMESPACES_BEFORE_WIDENING : NAMES_BEFORE_WIDENING);
+    return count;
 }
+
+// A mirror that could answer a query, and whether the time has come to make it.
+typedef struct {
+    Str namespace, name;
+    bool is_due;
+} Scope;
 
 // The widest mirror that covers the query, or a new one, for which `*is_new` is set. NULL if all were refused.
-static Demand *find_or_add(Cache *cache, const ClusterQuery *query, bool *is_new)
+static Demand *find_or_add(const View *view, const ClusterQuery *query, bool *is_new)
 {
     AUTO_ARENA Arena scratch = {0};
+    Cache *cache = view->cache;
     Str kind = kind_prefix(&scratch, query->resource), any = {0};
-    const Str scopes[][2] = {{any, any}, {any, query->name}, {query->namespace, any}, {query->namespace, query->name}};
-    bool refused[COUNT_OF(scopes)];
-    for (size_t i = 0; i < COUNT_OF(scopes); i++) {
-        Demand *demand = table_get(&cache->demands, demand_key(&scratch, kind, scopes[i][0], scopes[i][1]));
-        if (demand && !demand->refused_at)
+    bool is_one = query->name.len && (query->namespace.len || !query->resource->namespaced);
+    bool fetches_many = is_one && view->fetches >= FETCHES_BEFORE_WIDENING;
+    bool repeats_name = fetches_many && view->fetched_name == str_hash(query->name);
+    const Scope scopes[] = {
+        {any, any, query->name.len == 0 && count_narrow(cache, kind, false) >= NAMESPACES_BEFORE_WIDENING},
+        {any, query->name, repeats_name},
+        {query->namespace, any, fetches_many},
+        {query->namespace, query->name, false},
+        {any, SIEVE, is_one && count_narrow(cache, kind, true) >= OBJECTS_BEFORE_SIEVING},
+        {query->namespace, query->name, true},
+    };
+    const Scope *due = NULL;
+    for (const Scope *scope = scopes; scope < scopes + COUNT_OF(scopes); scope++) {
+        Demand *demand = table_get(&cache->demands, demand_key(&scratch, kind, scope->namespace, scope->name));
+        bool is_sieve = str_eq(scope->name, SIEVE);
+        if (demand && !demand->refused_at && (!is_sieve || (is_one && !due)))
             return demand;
-        refused[i] = demand != NULL;
+        if (!demand && scope->is_due && !due)
+            due = scope;
     }
-    for (size_t i = 1; i < COUNT_OF(scopes); i++) {
-        bool is_exact = i + 1 == COUNT_OF(scopes);
-        *is_new = !refused[i] && (is_exact || deserves_widening(cache, kind, query->namespace, query->name, i == 1));
-        if (*is_new)
-            return add_demand(cache, query->resource, scopes[i][0], scopes[i][1]);
-    }
-    return NULL;
+    *is_new = due != NULL;
+    return due ? add_demand(cache, query->resource, due->namespace, due->name) : NULL;
 }
 
-static Demand *acquire(Cache *cache, const ClusterQuery *query, bool *is_new)
+static Demand *acquire(const View *view, const ClusterQuery *query, bool *is_new)
 {
-    LOCK_SCOPE(&cache->mutex);
-    Demand *demand = find_or_add(cache, query, is_new);
+    LOCK_SCOPE(&view->cache->mutex);
+    Demand *demand = find_or_add(view, query, is_new);
     if (demand)
         demand->users++;
     return demand;
@@ -212,20 +236,33 @@ static void release(Cache *cache, Demand *demand, bool refused)
         demand->refused_at = demand->used_at;
 }
 
-// The subscription comes first, so that no change can fall between the two.
-static ClusterAnswer subscribe_and_read(Arena *arena, View *view, Mirror *mirror, Str group, Str name,
-                                        NodeList *objects, Error *err)
+// It comes before the read, so that no change can fall between the two.
+static void subscribe(View *view, Mirror *mirror, Str group, Str name)
 {
     const Resource *ignored = view->ignores_status_of;
     bool ignores_status = ignored && same_kind(ignored, &mirror_spec(mirror)->selection.resource);
     bool is_wide = ++view->subscriptions > SUBSCRIPTIONS_BEFORE_WIDENING;
     mirror_subscribe(mirror, view->reconcile, is_wide ? STR("") : group, is_wide ? STR("") : name, ignores_status);
-    return mirror_read(arena, mirror, group, name, objects, err);
 }
 
 bool view_read(View *view, Mirror *mirror, Str group, Str name, NodeList *objects, Error *err)
 {
-    return subscribe_and_read(view->reconcile->arena, view, mirror, group, name, objects, err) == CLUSTER_OK;
+    subscribe(view, mirror, group, name);
+    return mirror_read(view->reconcile->arena, mirror, group, name, objects, err) == CLUSTER_OK;
+}
+
+static ClusterAnswer subscribe_and_read(Arena *arena, View *view, Mirror *mirror, const ClusterQuery *query,
+                                        NodeList *objects, Error *err)
+{
+    subscribe(view, mirror, query->namespace, query->name);
+    if (!mirror_spec(mirror)->selection.changes_only)
+        return mirror_read(arena, mirror, query->namespace, query->name, objects, err);
+    bool fetched = false;
+    ClusterAnswer answer =
+        mirror_read_sieved(arena, mirror, client_cluster(view->cache->client), query, objects, &fetched, err);
+    view->fetches += fetched;
+    view->fetched_name = str_hash(query->name);
+    return answer;
 }
 
 // False if no mirror can answer, so that the server must.
@@ -233,18 +270,20 @@ static bool read_mirrored(Arena *arena, View *view, const ClusterQuery *query, N
                           Error *err)
 {
     Cache *cache = view->cache;
-    if (view->unwatched)
+    if (view->unwatched || str_contains_byte(query->name, '/') || str_contains_byte(query->namespace, '/'))
         return false;
     Mirror *standing = standing_mirror(view, query);
     if (standing) {
-        *answer = subscribe_and_read(arena, view, standing, query->namespace, query->name, objects, err);
+        *answer = subscribe_and_read(arena, view, standing, query, objects, err);
         return true;
     }
     bool is_new = false;
-    for (Demand *demand; (demand = acquire(cache, query, &is_new)); is_new = false) {
+    for (Demand *demand; (demand = acquire(view, query, &is_new)); is_new = false) {
         bool refused = is_new && !mirror_load_and_follow(demand->mirror, cache->client, cache->watcher);
+        if (is_new)
+            view->fetches = 0;
         if (!refused)
-            *answer = subscribe_and_read(arena, view, demand->mirror, query->namespace, query->name, objects, err);
+            *answer = subscribe_and_read(arena, view, demand->mirror, query, objects, err);
         release(cache, demand, refused);
         if (!refused && *answer == CLUSTER_OK)
             return true;

@@ -1,8 +1,9 @@
 // One server's objects as reconcilers read them: from mirrors, with every read recorded.
 //
 // Standing mirrors are set up at the start, for the kinds that drive a controller. Anything else that a task reads gets
-// a mirror on demand, as narrow as the read: one name in one namespace, say. Many narrow mirrors of a kind give way to
-// a wider one, and a mirror that nobody reads any more is ended. What cannot be listed is read directly, and polled.
+// a mirror on demand, as narrow as the read: one name in one namespace, say. Each costs a connection, so further single
+// objects of a kind share a sieve (mirror.h), and a task that reads very many gets a mirror of their namespace or their
+// name. A mirror that nobody reads any more is ended. What cannot be listed is read directly, and polled.
 #pragma once
 
 #include <stdatomic.h>
@@ -38,7 +39,8 @@ typedef struct {
 
     bool stale;   // Single objects are read from the server, though still subscribed to. A conflict sets this.
     bool outage;  // the server failed to answer something, so what was concluded may not be the objects' fault
-    size_t subscriptions;
+    size_t subscriptions, fetches;
+    uint64_t fetched_name;  // a hash of the latest
 } View;
 
 View cache_view(Cache *cache, Reconcile *reconcile);

@@ -154,6 +154,22 @@ static void follow_leadership(Runtime *runtime)
     queue_pause(runtime->controller->queue, !leading);
 }
 
+// Left alone, glibc gives each thread a heap of its own, and keeps large blocks that it has once seen freed.
+static void keep_heap_small(void)
+{
+#ifdef __GLIBC__
+    mallopt(M_ARENA_MAX, 1);
+    mallopt(M_MMAP_THRESHOLD, (int)KIB(256));
+#endif
+}
+
+static void give_back_free_memory(void)
+{
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
+}
+
 static void run_until_signalled(Runtime *runtime, const sigset_t *signals)
 {
     Controller *controller = runtime->controller;
@@ -166,6 +182,7 @@ static void run_until_signalled(Runtime *runtime, const sigset_t *signals)
         cache_collect(controller->cache);
         if (controller->remote_cache)
             cache_collect(controller->remote_cache);
+        give_back_free_memory();
     } while (sigtimedwait(signals, NULL, &(struct timespec){period_ms / 1000, period_ms % 1000 * 1000000}) < 0);
     LOG(LOG_INFO, "stopping", {"role", .text = runtime->role->name});
 }
@@ -194,15 +211,6 @@ static void tear_down(Runtime *runtime)
     queue_free(controller->queue);
     counters_free(&controller->counters);
     arena_free(&runtime->arena);
-}
-
-// Left alone, glibc gives each thread a heap of its own, and keeps large blocks that it has once seen freed.
-static void keep_heap_small(void)
-{
-#ifdef M_ARENA_MAX
-    mallopt(M_ARENA_MAX, 2);
-    mallopt(M_MMAP_THRESHOLD, (int)KIB(256));
-#endif
 }
 
 bool controller_run(Controller *controller, const ControllerOptions *options, const Role *role, Error *err)

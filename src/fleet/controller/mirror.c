@@ -17,6 +17,12 @@ typedef struct {
     uint32_t listing;  // the list during or after which it was last seen
 } Entry;
 
+// An object that a sieve keeps, whether or not it exists.
+typedef struct {
+    Str key;
+    bool known;  // The entries say how it stands.
+} Wanted;
+
 typedef enum { LOADING, LOADED, REFUSED } MirrorState;
 
 struct Mirror {
@@ -28,7 +34,8 @@ struct Mirror {
 
     pthread_mutex_t mutex;
     pthread_cond_t settled;
-    Table entries;
+    Table entries, wanted;
+    uint32_t lists_ended;
     uint64_t version;  // the watch has told us everything up to this
     uint32_t listing;
     MirrorState state;
@@ -154,9 +161,12 @@ static void take_in(Mirror *mirror, const Node *object, bool deleted, Origin ori
     uint64_t version = version_number(object_resource_version(object));
     Entry *entry = deleted ? NULL : entry_new(&scratch, mirror, key, object);
     LOCK_SCOPE(&mirror->mutex);
+    Wanted *wanted = table_get(&mirror->wanted, key);
+    if (wanted && origin == FROM_WATCH)
+        wanted->known = true;
     // If the watch has passed our write, it may also have told of the object's end.
     bool overtaken = origin == FROM_WRITE && (version == 0 || (!deleted && version <= mirror->version));
-    if (overtaken || holds_later(mirror, key, version))
+    if (overtaken || (mirror->spec.selection.changes_only && !wanted) || holds_later(mirror, key, version))
         free(entry);
     else
         replace(mirror, key, entry, except);
@@ -180,10 +190,24 @@ static void on_listed(void *context, const Node *object)
     take_in(context, object, false, FROM_LIST, NULL);
 }
 
+static void free_all(Table *table)
+{
+    FOR_EACH (thing, table)
+        free(*thing);
+    table_free(table);
+}
+
 static void on_list_ends(void *context, Str version)
 {
     Mirror *mirror = context;
     LOCK_SCOPE(&mirror->mutex);
+    // A sieve's list says nothing of its objects, so their readers must fetch them again.
+    if (mirror->wanted.len) {
+        free_all(&mirror->wanted);
+        free_all(&mirror->entries);
+        queue_publish_prefix(mirror->queue, mirror->topic);
+    }
+    mirror->lists_ended++;
     table_filter(&mirror->entries, was_listed, mirror);
     mirror->version = version_number(version);
     settle(mirror, LOADED);
@@ -215,9 +239,8 @@ static void on_failed(void *context, ClusterAnswer answer, bool listing, const E
 static void on_released(void *context)
 {
     Mirror *mirror = context;
-    FOR_EACH (entry, &mirror->entries)
-        free(*entry);
-    table_free(&mirror->entries);
+    free_all(&mirror->entries);
+    free_all(&mirror->wanted);
     buf_free(&mirror->refusal_text);
     arena_free(&mirror->arena);
     free(mirror);
@@ -318,17 +341,24 @@ static const Node *parse_copy(Arena *arena, const Copy *copy)
     return node_with_at(arena, object, "metadata.resourceVersion", node_new_string(arena, buf_str(&version)));
 }
 
+// With the mutex held.
+static ClusterAnswer await_first_list(Mirror *mirror, Error *err)
+{
+    while (mirror->state == LOADING)
+        pthread_cond_wait(&mirror->settled, &mirror->mutex);
+    if (mirror->state == LOADED)
+        return CLUSTER_OK;
+    error_set(err, "%.*s", STR_ARG(buf_str(&mirror->refusal_text)));
+    return mirror->refusal == CLUSTER_NOT_FOUND ? CLUSTER_FAILED : mirror->refusal;
+}
+
 static ClusterAnswer copy_when_loaded(Arena *arena, Mirror *mirror, Str group, Str name, Copies *copies, Error *err)
 {
     LOCK_SCOPE(&mirror->mutex);
-    while (mirror->state == LOADING)
-        pthread_cond_wait(&mirror->settled, &mirror->mutex);
-    if (mirror->state == REFUSED) {
-        error_set(err, "%.*s", STR_ARG(buf_str(&mirror->refusal_text)));
-        return mirror->refusal == CLUSTER_NOT_FOUND ? CLUSTER_FAILED : mirror->refusal;
-    }
-    copy_entries(arena, mirror, group, name, copies);
-    return CLUSTER_OK;
+    ClusterAnswer answer = await_first_list(mirror, err);
+    if (answer == CLUSTER_OK)
+        copy_entries(arena, mirror, group, name, copies);
+    return answer;
 }
 
 ClusterAnswer mirror_read(Arena *arena, Mirror *mirror, Str group, Str name, NodeList *objects, Error *err)
@@ -340,6 +370,67 @@ ClusterAnswer mirror_read(Arena *arena, Mirror *mirror, Str group, Str name, Nod
     FOR_EACH (copy, &copies)
         VEC_PUSH(arena, objects, parse_copy(arena, copy));
     return answer;
+}
+
+// The object is wanted before it is fetched, so that a change in between is kept, and then counts instead. A list in
+// between leaves a gap in what the watch has told, so the object is fetched again.
+ClusterAnswer mirror_read_sieved(Arena *arena, Mirror *mirror, Cluster *server, const ClusterQuery *query,
+                                 NodeList *objects, bool *fetched, Error *err)
+{
+    Str key = key_of(arena, query->namespace, query->name);
+    Copies copies = {0};
+    LOCK_SCOPE(&mirror->mutex);
+    for (Wanted *wanted; !(wanted = table_get(&mirror->wanted, key)) || !wanted->known || mirror->state != LOADED;) {
+        ClusterAnswer answer = await_first_list(mirror, err);
+        if (answer != CLUSTER_OK)
+            return answer;
+        if (!table_get(&mirror->wanted, key))
+            table_put(&mirror->wanted, table_thing_new(sizeof(Wanted), key, 0));
+        uint32_t lists_before = mirror->lists_ended;
+        const Node *object;
+        pthread_mutex_unlock(&mirror->mutex);
+        answer = cluster_get(arena, server, query->resource, query->namespace, query->name, &object, err);
+        pthread_mutex_lock(&mirror->mutex);
+        if (answer != CLUSTER_OK && answer != CLUSTER_NOT_FOUND)
+            return answer;
+        *fetched = true;
+        wanted = table_get(&mirror->wanted, key);
+        if (!wanted || wanted->known || mirror->lists_ended != lists_before)
+            continue;
+        wanted->known = true;
+        Entry *entry = object ? entry_new(arena, mirror, key, object) : NULL;
+        if (entry)
+            entry->listing = mirror->listing;
+        if (entry && !holds_later(mirror, key, entry->version))
+            entry = table_put(&mirror->entries, entry);
+        free(entry);
+    }
+    copy_entries(arena, mirror, query->namespace, query->name, &copies);
+    *objects = (NodeList){0};
+    FOR_EACH (copy, &copies)
+        VEC_PUSH(arena, objects, parse_copy(arena, copy));
+    return CLUSTER_OK;
+}
+
+static bool is_still_read(void *context, void *thing)
+{
+    Mirror *mirror = context;
+    Wanted *wanted = thing;
+    AUTO_ARENA Arena scratch = {0};
+    Str keys[] = {wanted->key, STR("/")};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (queue_has_subscribers(mirror->queue,
+                                  str_join(&scratch, (Str[]){mirror->topic, keys[i], STR("\0")}, 3, STR(""))))
+            return true;
+    free(table_remove(&mirror->entries, wanted->key));
+    free(wanted);
+    return false;
+}
+
+void mirror_forget_unread(Mirror *mirror)
+{
+    LOCK_SCOPE(&mirror->mutex);
+    table_filter(&mirror->wanted, is_still_read, mirror);
 }
 
 void mirror_each(Mirror *mirror, ListVisitor *visit, void *context)
