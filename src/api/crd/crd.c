@@ -87,12 +87,17 @@ static void check_selectable(const Check *check, const Field *version, const Crd
     bool in_spec = check->is_shared[PART_SELECTABLE];
     if (!is_set(fields.node) || (in_spec && version->index > 0))
         return;
-    if (schema && in_spec == check->is_shared[PART_SCHEMA])
-        check_selectable_fields(check->findings, &fields, schema->root);
-    else
+    if (!schema || in_spec != check->is_shared[PART_SCHEMA]) {
         cause_invalid_as(check->findings, &fields, STR("\"\""), "may only be set when %s",
                          in_spec ? "validations.schema is included"
                                  : "`version.schema.openAPIV3Schema` is not included");
+        return;
+    }
+    Str obstacle = structural_obstacle(check->arena, schema->root);
+    if (obstacle.len > 0)
+        cause_invalid_as(check->findings, FIELD_AS(FIELD(version, "schema"), fields.parent, "schema.openAPIV3Schema"),
+                         STR("\"\""), "%.*s", STR_ARG(obstacle));
+    check_selectable_fields(check->findings, &fields, schema->root);
 }
 
 static void check_deprecation(Findings *findings, const Field *version)

@@ -149,17 +149,35 @@ static void check_expression(const SchemaCheck *check, Price price, const Field 
             ->hint = price.expression->hint;
 }
 
+// The server makes a type for the outermost schema that has rules, and takes those of the rest from within it.
+static const char *typing_problem(const Structural *schema)
+{
+    const Structural *outermost = schema;
+    for (const Structural *above = schema->parent; above; above = above->parent)
+        outermost = above->rules ? above : outermost;
+    const char *problem = NULL;
+    for (; schema != outermost->parent; schema = schema->parent) {
+        const Structural *parent = schema == outermost ? NULL : schema->parent;
+        SchemaType holder = parent && !parent->int_or_string ? parent->shape.type : SCHEMA_ANY;
+        if (parent && ((schema == structural_items(parent) && holder != SCHEMA_ARRAY) ||
+                       (schema == structural_values(parent) && holder != SCHEMA_OBJECT)))
+            problem = "failed to convert to declType for CEL validation rules";
+        else if (!schema_has_cel_type(schema))
+            problem = "internal error: failed to construct type information for x-kubernetes-validations rules: "
+                      "unable to convert structural schema to CEL declarations";
+    }
+    return problem;
+}
+
 void check_compiled_rules(const SchemaCheck *check, const Structural *schema, const Field *field,
                           const Field *uncorrelatable, DearExpressions *dear)
 {
     Findings *findings = check->findings;
     const Field *list = FIELD(field, "x-kubernetes-validations");
-    if (!schema->rules->self) {
-        cause_with_value(
-            findings, CAUSE_INTERNAL, list, STR(""),
-            "internal error: failed to construct type information for x-kubernetes-validations rules: unable to "
-            "convert structural schema to CEL declarations")
-            ->hint = STR("a rule needs a schema with a type, and so do a list's items and a map's values");
+    const char *problem = typing_problem(schema);
+    if (problem) {
+        cause_with_value(findings, CAUSE_INTERNAL, list, STR(""), "%s", problem)->hint =
+            STR("a rule needs a schema with a type, and so do a list's items and a map's values");
         return;
     }
     for (size_t i = 0; i < schema->rules->list.len; i++) {

@@ -196,8 +196,9 @@ static void add_field(const Builder *builder, SizedType *object, Fields *fields,
             break;
         }
     }
+    // A name that cannot be escaped cannot be written either, but the field still counts when its object is compared.
     if (!cel_escape_name(builder->arena, key, &type->type.name))
-        return;
+        type->type.name = key;
     VEC_PUSH(builder->arena, fields, (CelField){type->type.name, key, &type->type});
     if (builder->release >= RELEASE(1, 32) && token_is_reserved(key))
         VEC_PUSH(builder->arena, fields, (CelField){key, key, &type->type});
