@@ -494,7 +494,7 @@ def test_a_standby_takes_over_from_a_leader_that_dies(fleet):
     commands = {"hub": fleet.hub_command, "agent": fleet.agent_command}
 
     def start(role):
-        return [fleet.run(f"{side}-{role}", *commands[side], "--lease-seconds", "5") for side in commands]
+        return [fleet.run(f"{side}-{role}", *commands[side], "--lease-seconds", "8") for side in commands]
 
     leaders = start("leader")
     eventually(lambda: all(process.records("leading") for process in leaders))

@@ -9,6 +9,7 @@ import xml.etree.ElementTree as ElementTree
 import pytest
 import yaml
 from conftest import ROOT
+from manual import run_examples
 
 GROUP = "policy.open-cluster-management.io"
 SECRET = "correct-horse-battery"
@@ -191,6 +192,26 @@ def test_check_previews_each_action(muster):
     ]
 
 
+def test_check_takes_the_servers_defaults_for_no_drift(muster):
+    spec = {"selector": {"app": "web"}, "ports": [{"port": 80}]}
+    defaulted = {**spec, "type": "ClusterIP", "sessionAffinity": "None", "internalTrafficPolicy": "Cluster"}
+    defaulted["ports"] = [{"port": 80, "protocol": "TCP", "targetPort": 80}]
+    for wanted, found in [(spec, defaulted), (defaulted, spec), ({**spec, "publishNotReadyAddresses": False}, spec)]:
+        rule = policy(template(obj("Service", "web", spec=wanted), "mustonlyhave"))
+        assert run(muster, "dryrun", rule, obj("Service", "web", spec=found)).code == 1
+        assert messages(check(muster, rule, obj("Service", "web", spec=found))[0]) == []
+
+
+def test_check_reports_an_update_that_the_server_would_refuse(muster):
+    wanted, frozen = obj("ConfigMap", "c", data={"k": "new"}), obj("ConfigMap", "c", data={"k": "old"}, immutable=True)
+    [result] = check(muster, policy(template(wanted), template(wanted, recreateOption="IfRequired")), frozen)
+    assert result["notes"] == [
+        'enforcing would fail to change ConfigMap default/c: ConfigMap "c" is invalid: '
+        "data: Forbidden: field is immutable when `immutable` is set",
+        "enforcing would delete ConfigMap default/c and create it again",
+    ]
+
+
 @pytest.mark.parametrize(
     "rule, existing, warning",
     [
@@ -319,6 +340,11 @@ def test_decrypts_with_the_present_or_the_previous_key(muster):
 
 def test_the_examples_pass(muster):
     assert muster("policy", "test", ROOT / "examples/policies").stdout == "6 cases: 6 passed\n"
+
+
+def test_the_manual_is_right(muster):
+    (muster.folder / "examples").symlink_to(ROOT / "examples")
+    assert run_examples("policies.md", muster.folder) == 1
 
 
 def test_a_mismatch_fails_and_says_what_happened(muster):

@@ -17,6 +17,7 @@ typedef struct {
 struct Store {
     Cluster cluster;
     Arena *arena;
+    Arena scratch;
     StoreOptions options;
     Map kinds;    // by kind, then by apiVersion
     Map shelves;  // by group and kind, where versions share their objects
@@ -156,10 +157,22 @@ static const Node *with_status_of(Arena *arena, const Node *object, const Node *
     return node_with(arena, object, STR("status"), node_get(other, STR("status")));
 }
 
+// As most objects of a dump are. Asking as for a create is cheaper, and leaves nothing behind.
+static bool is_already_as_stored(Store *store, const Node *object)
+{
+    Verdict verdict = review(&store->scratch, store, object, NULL, false);
+    bool same = verdict.status != VERDICT_INVALID &&
+                node_equal(with_status_of(&store->scratch, verdict.object, object), object);
+    arena_reset(&store->scratch);
+    return same;
+}
+
 // Defaults are applied when an object is first read, so that those that no policy looks at cost nothing.
 static const Node *as_served(Arena *arena, Store *store, const Kind *kind, Stored *stored)
 {
-    if (stored->state == AS_GIVEN && store->options.admission) {
+    if (stored->state == AS_GIVEN && store->options.admission && is_already_as_stored(store, stored->object)) {
+        stored->state = ADMITTED;
+    } else if (stored->state == AS_GIVEN && store->options.admission) {
         Verdict verdict = review(store->arena, store, stored->object, stored->object, false);
         stored->state = verdict.status == VERDICT_INVALID ? NOT_ADMISSIBLE : ADMITTED;
         if (verdict.status == VERDICT_VALID)
@@ -298,10 +311,16 @@ static ClusterAnswer write_object(Arena *arena, Cluster *cluster, const ClusterW
     return answer;
 }
 
+static void release_scratch(void *scratch)
+{
+    arena_free(scratch);
+}
+
 Store *store_new(Arena *arena, StoreOptions options)
 {
     Store *store = ARENA_NEW(arena, Store, 1);
-    *store = (Store){{find_resource, get, list, write_object}, arena, options};
+    *store = (Store){{find_resource, get, list, write_object}, arena, .options = options};
+    arena_on_release(arena, release_scratch, &store->scratch);
     return store;
 }
 

@@ -6,7 +6,7 @@
 
 Str object_uid(const Node *object)
 {
-    return node_string_at(object, "metadata.uid");
+    return node_string(node_get(node_get(object, STR("metadata")), STR("uid")));
 }
 
 Str object_resource_version(const Node *object)

@@ -52,7 +52,7 @@ static Str describe(const Checker *checker, const Difference *difference)
     if (!old)
         return str_format(arena, "lacks this; the policy wants %.*s", STR_ARG(shown(checker, new)));
     if (!new)
-        return str_format(arena, "has %.*s, which mustonlyhave does not allow", STR_ARG(shown(checker, old)));
+        return str_format(arena, "has %.*s, which the policy does not allow", STR_ARG(shown(checker, old)));
     return str_format(arena, "has %.*s; the policy wants %.*s", STR_ARG(shown(checker, old)),
                       STR_ARG(shown(checker, new)));
 }
@@ -136,7 +136,6 @@ static void preview(Checker *checker, const Finding *finding, Str fields)
 
 static void check_finding(Checker *checker, const Finding *finding)
 {
-    surprises_of_comparison(&checker->surprises, checker->template, finding);
     if (outcome_is_compliant(finding->outcome))
         return;
     size_t causes_before = checker->result.causes.len;
@@ -175,6 +174,7 @@ static void check_template(Checker *checker, const TemplateResult *template)
                               STR_ARG(template->resource.kind),
                               template->resource.namespaced ? "namespaced" : "cluster-scoped"),
                           node_position(node_get(template->template.definition, STR("kind")))});
+    surprises_of_comparisons(&checker->surprises, template);
     FOR_EACH (finding, &template->findings)
         check_finding(checker, finding);
     if (!template->condition.compliant && (template->failed || template->findings.len == 0))

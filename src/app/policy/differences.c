@@ -1,10 +1,13 @@
 #include "app/policy/differences.h"
 
+#include "api/kube/object.h"
 #include "core/base/map.h"
 #include "core/doc/edit.h"
 #include "core/doc/field.h"
 #include "core/doc/json_write.h"
 #include "fleet/policy/compare.h"
+
+enum { MOST_FILTERED = 1000 };  // Filtering compares each difference with each.
 
 typedef struct {
     Arena *arena;
@@ -136,12 +139,36 @@ static void compare(Search *search, Spot spot)
         add(search, spot, NULL);
 }
 
-DifferenceList finding_differences(Arena *arena, const Finding *finding)
+static DifferenceList differences_from(Arena *arena, const Finding *finding, const Node *wanted)
 {
-    // A server ignores the status in an update, but the policy still minds it.
-    const Node *wanted = node_with(arena, finding->predicted, STR("status"), node_get(finding->merged, STR("status")));
     Search search = {arena, finding->desired->source};
     Field root = field_root(object_without_bookkeeping(arena, finding->existing));
     compare(&search, (Spot){&root, object_without_bookkeeping(arena, wanted), finding->desired});
     return search.found;
+}
+
+static bool lies_within(Str path, Str outer)
+{
+    return str_has_prefix(path, outer) && (path.len == outer.len || str_contains_byte(STR(".["), path.ptr[outer.len]));
+}
+
+// A field counts if the policy asks for the change and the server would make it. The first leaves out what merely
+// follows from another change, and the second what a default would undo.
+DifferenceList finding_differences(Arena *arena, const Finding *finding)
+{
+    // A server ignores the status in an update, but the policy still minds it.
+    const Node *predicted =
+        node_with(arena, finding->predicted, STR("status"), node_get(finding->merged, STR("status")));
+    DifferenceList made = differences_from(arena, finding, predicted), both = {0};
+    if (made.len < 2 || made.len > MOST_FILTERED)
+        return made;
+    // A Secret's stringData shows in its data.
+    DifferenceList asked = differences_from(arena, finding, object_fold_string_data(arena, finding->merged));
+    FOR_EACH (difference, &made)
+        FOR_EACH (request, &asked)
+            if (lies_within(difference->path, request->path) || lies_within(request->path, difference->path)) {
+                VEC_PUSH(arena, &both, *difference);
+                break;
+            }
+    return both.len ? both : made;
 }

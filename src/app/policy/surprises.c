@@ -1,6 +1,7 @@
 #include "app/policy/surprises.h"
 
 #include "fleet/policy/merge.h"
+#include "fleet/policy/resolve.h"
 
 // Items without names are compared each with each, which is worth it only for lists of a usual length.
 enum { LONGEST_SEARCHED_LIST = 64 };
@@ -76,10 +77,13 @@ static void find_equal_quantities(Surprises *surprises, const Node *wanted, cons
              STR_ARG(node_string(wanted)), STR_ARG(node_string(existing)));
 }
 
-void surprises_of_comparison(Surprises *surprises, const TemplateResult *result, const Finding *finding)
+void surprises_of_comparisons(Surprises *surprises, const TemplateResult *result)
 {
-    if (finding->compared && holds_bare_number(finding->desired))
-        find_equal_quantities(surprises, finding->desired, finding->existing, result->hides_values);
+    if (!holds_bare_number(result->template.definition) && !tree_has_templates(result->template.definition))
+        return;
+    FOR_EACH (finding, &result->findings)
+        if (finding->compared)
+            find_equal_quantities(surprises, finding->desired, finding->existing, result->hides_values);
 }
 
 // They agree on one field and disagree on another; or they are alone, and disagree.

@@ -17,7 +17,7 @@ typedef struct {
 void surprises_of_selectors(Surprises *surprises, const Evaluation *evaluation);
 
 // Versions and the like that count as equal because they are equal as quantities.
-void surprises_of_comparison(Surprises *surprises, const TemplateResult *result, const Finding *finding);
+void surprises_of_comparisons(Surprises *surprises, const TemplateResult *result);
 
 // An item that musthave adds beside the one that it seems meant to change.
 void surprises_of_difference(Surprises *surprises, const TemplateResult *result, const Difference *difference);

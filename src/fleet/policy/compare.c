@@ -175,6 +175,8 @@ bool object_compare(Arena *arena, const ObjectTemplate *template, const Node *de
         if (is_identity(key))
             continue;
         bool is_metadata = str_is(key, "metadata");
+        if (is_metadata && !object_labels(desired) && !object_annotations(desired))
+            continue;
         KeyResult result;
         if (!compare_key(&comparer, is_metadata ? template->metadata_type : template->type, member, existing, &result))
             return error_set(err, "Error merging changes into key \"%.*s\": %s", STR_ARG(key),

@@ -234,8 +234,7 @@ static bool add_desired(Expansion *expansion, const Node *object, Str namespace,
 {
     Arena *arena = expansion->evaluator->arena;
     TemplateResult *result = expansion->result;
-    Str own_name = identity_field(object, "metadata.name"),
-        own_namespace = identity_field(object, "metadata.namespace");
+    Str own_name = str_trim_space(object_name(object)), own_namespace = str_trim_space(object_namespace(object));
     if (expansion->selects_objects && own_name.len && !str_eq(own_name, name))
         return conclude(result, false, TEMPLATE_ERROR,
                         STR("The object definition's name must match the result from the object selector after "

@@ -112,8 +112,9 @@ Condition template_condition(Arena *arena, const TemplateResult *result, bool be
     bool compliant = true;
     FOR_EACH (finding, &result->findings) {
         Outcome outcome = before_enforcing ? finding->found : finding->outcome;
-        VEC_PUSH(&scratch, &by_outcome[outcome], finding);
         compliant &= outcome_is_compliant(outcome);
+        if (compliant || !outcome_is_compliant(outcome))
+            VEC_PUSH(&scratch, &by_outcome[outcome], finding);
     }
     Summary summary = {&scratch, result->resource.plural, result->stray_namespace};
     for (Outcome outcome = 0; outcome < OUTCOME_TROUBLE; outcome++)
