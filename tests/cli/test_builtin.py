@@ -91,6 +91,12 @@ def test_notes_on_what_passes(muster, text, note):
     assert [note in text for text in result["notes"]] == [True]
 
 
+def test_the_server_drops_a_repeated_owner(muster):
+    owner = "{apiVersion: v1, kind: Pod, name: a, uid: u, controller: true}"
+    (result,) = validate(muster, CONFIG_MAP + f"  ownerReferences: [{owner}, {owner}]\n")
+    assert result["status"] == "valid" and "duplicate UID(s) observed: u" in result["warnings"][0]
+
+
 def test_print_object_has_the_servers_defaults_and_forms(muster):
     (result,) = validate(muster, POD + "      tty: false\n      resources: {limits: {cpu: 0.5}}\n", "--print-object")
     container = result["object"]["spec"]["containers"][0]

@@ -245,7 +245,8 @@ static const Node *fixed_part(const Findings *findings, const Node *spec)
                    "persistentVolumeClaimRetentionPolicy|minReadySeconds"),
         key;
     while (str_next(&rest, '|', &key))
-        spec = node_without(findings->arena, spec, key);
+        if (!str_is(key, "revisionHistoryLimit") || findings_since(findings, RELEASE(1, 32)))
+            spec = node_without(findings->arena, spec, key);
     return spec;
 }
 

@@ -123,8 +123,13 @@ static void check_owner_references(Findings *findings, const Field *owners)
 {
     const Node *controller = NULL;
     Str all_shown = {0};
+    Map seen = {0};
     FOR_ITEMS (owner, owners->node) {
         const Field *field = FIELD_ITEM(owners, owner_index);
+        if (!map_add(findings->arena, &seen, json_text(findings->arena, owner, JSON_SORT_KEYS))) {
+            findings_warn(findings, field, ".metadata.ownerReferences contains duplicate entries; API server dedups owner references in 1.20+, and may reject such requests as early as 1.24; please fix your requests; duplicate UID(s) observed: %.*s", STR_ARG(node_string_at(owner, "uid")));
+            continue;
+        }
         check_owner_reference(findings, owners, field);
         if (!node_bool(node_get(owner, STR("controller"))))
             continue;

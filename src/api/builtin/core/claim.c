@@ -48,7 +48,7 @@ static const Rule data_source_rules[] = {
     RULE("name", REQUIRED),
     RULE("kind", REQUIRED),
     RULE("", ALWAYS, .check = check_core_data_source),
-    RULE("apiGroup", IF_SET, .grammar = NAME_DNS_SUBDOMAIN, .since = RELEASE(1, 29)),
+    RULE("apiGroup", IF_SET, .grammar = NAME_DNS_SUBDOMAIN, .since = RELEASE(1, 32)),
     END,
 };
 
