@@ -15,17 +15,17 @@ static bool is_near_a_secret(Position position)
     return source && (str_contains(source->text, STR("Secret")) || str_contains(source->text, STR("secretGenerator")));
 }
 
-static void report_remarks(const Validation *validation, const FluxUnit *unit, ReportPart *part)
+void build_report_remarks(const Validation *validation, const FluxUnit *unit, Arena *arena, ReportPart *part)
 {
     const Render *render = &unit->render;
     if (!render->failed && render->errors.len == 0 && render->warnings.len == 0)
         return;
     Result result = result_about(unit->kustomization);
     if (!unit->kustomization) {
-        Str file = kustomization_path(render->arena, unit->folder);
+        Str file = kustomization_path(arena, unit->folder);
         result = (Result){file.len ? file : unit->folder, .kind = STR("Kustomization"), .name = unit->folder};
     }
-    result_add_render(render->arena, &result, render);
+    result_add_render(arena, &result, render);
     FOR_EACH (cause, &result.causes)
         result.may_be_secret |= is_near_a_secret(cause->position);
     FOR_EACH (note, &result.notes)
@@ -69,7 +69,7 @@ void validation_review_build(Validation *validation, struct RenderCache *cache, 
             part->tally.files += map_add(&arena, &files, file->key);
     }
     FOR_EACH (unit, &units) {
-        report_remarks(validation, *unit, part);
+        build_report_remarks(validation, *unit, &arena, part);
         review_objects(validation, *unit, part);
     }
 }

@@ -17,6 +17,9 @@ struct Validation;
 // Whether the path is built, rather than read as it is.
 bool build_is_at(Arena *arena, const BuildSettings *settings, Str path);
 
+// Adds a result if the build failed or warned.
+void build_report_remarks(const struct Validation *validation, const FluxUnit *unit, Arena *arena, ReportPart *part);
+
 // Adds a result for each object, and one for a build that fails or warns. The definitions among the objects join the
 // run's, so this is not for a time when other threads use those.
 void validation_review_build(struct Validation *validation, struct RenderCache *cache, Str path, ReportPart *part);

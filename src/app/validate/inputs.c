@@ -16,9 +16,14 @@ static void close_spool(void *descriptor)
     descriptor_close(descriptor);
 }
 
+const char *temporary_folder(void)
+{
+    return str_from(getenv("TMPDIR")).len ? getenv("TMPDIR") : "/tmp";
+}
+
 static bool create_spool(Arena *arena, int *descriptor, Error *err)
 {
-    const char *folder = str_from(getenv("TMPDIR")).len ? getenv("TMPDIR") : "/tmp";
+    const char *folder = temporary_folder();
     Buf name = {.arena = arena};
     buf_printf(&name, "%s/muster-XXXXXX", folder);
     *descriptor = mkostemp(name.ptr, O_CLOEXEC);
@@ -66,11 +71,18 @@ static bool open_root(Arena *arena, Str path, InputRoot *root, Error *err)
     return pipe >= 0 ? keep_pipe(arena, pipe, root, err) : error_errno(err, "open %s", root->path.ptr);
 }
 
-bool inputs_open(Arena *arena, Inputs *inputs, const StrList *paths, Error *err)
+bool globs_check(const StrList *patterns, Error *err)
 {
-    FOR_EACH (pattern, &inputs->excludes)
+    FOR_EACH (pattern, patterns)
         if (!glob_is_valid(*pattern))
             return error_set(err, "--exclude %.*s: " GLOB_BAD_PATTERN_TEXT, STR_ARG(*pattern));
+    return true;
+}
+
+bool inputs_open(Arena *arena, Inputs *inputs, const StrList *paths, Error *err)
+{
+    if (!globs_check(&inputs->excludes, err))
+        return false;
     FOR_EACH (path, paths) {
         InputRoot root;
         if (!open_root(arena, *path, &root, err))
@@ -90,22 +102,31 @@ static bool matches_some_tail(Str pattern, Str path)
     return true;
 }
 
-static bool is_excluded(const Inputs *inputs, Str path, FileType type)
+bool path_matches_any(const StrList *patterns, Str path)
 {
-    FOR_EACH (pattern, &inputs->excludes)
+    FOR_EACH (pattern, patterns)
         if (matches_some_tail(*pattern, path))
             return true;
-    return type != FILE_FOLDER && inputs->ignores && inputs->ignores(inputs->context, path);
+    return false;
+}
+
+bool path_has_manifest_extension(Str path)
+{
+    Str extension = path_extension(path);
+    return str_eq_ignoring_case(extension, STR(".yaml")) || str_eq_ignoring_case(extension, STR(".yml")) ||
+           str_eq_ignoring_case(extension, STR(".json"));
+}
+
+static bool is_excluded(const Inputs *inputs, Str path, FileType type)
+{
+    return path_matches_any(&inputs->excludes, path) ||
+           (type != FILE_FOLDER && inputs->ignores && inputs->ignores(inputs->context, path));
 }
 
 static bool is_wanted(void *context, Str path, FileType type)
 {
     const InputCursor *cursor = context;
-    Str extension = path_extension(path);
-    bool is_candidate = type == FILE_FOLDER ? !str_is(path_base(path), ".git")
-                                            : str_eq_ignoring_case(extension, STR(".yaml")) ||
-                                                  str_eq_ignoring_case(extension, STR(".yml")) ||
-                                                  str_eq_ignoring_case(extension, STR(".json"));
+    bool is_candidate = type == FILE_FOLDER ? !str_is(path_base(path), ".git") : path_has_manifest_extension(path);
     return is_candidate && !is_excluded(cursor->inputs, path, type);
 }
 

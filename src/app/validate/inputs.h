@@ -25,6 +25,13 @@ typedef struct {
     void *context;
 } Inputs;
 
+// For exclusions. A glob may match the path from any of its folders down.
+MUST_USE bool globs_check(const StrList *patterns, Error *err);
+bool path_matches_any(const StrList *patterns, Str path);
+
+bool path_has_manifest_extension(Str path);
+const char *temporary_folder(void);
+
 // "-" is stdin. A path that does not exist is no failure here: it gives a chunk that says so.
 MUST_USE bool inputs_open(Arena *arena, Inputs *inputs, const StrList *paths, Error *err);
 

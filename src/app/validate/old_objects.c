@@ -2,19 +2,31 @@
 
 #include "app/validate/objects.h"
 
-static Str identity(Arena *arena, const Node *object)
+static Str identity_in(Arena *arena, const Node *object, Str namespace)
 {
     Gvk gvk = gvk_of(object);
-    Str namespace = object_namespace(object);
-    Str parts[] = {gvk.group, gvk.kind, namespace.len ? namespace : STR("default"), object_name(object)};
+    Str parts[] = {gvk.group, gvk.kind, namespace, object_name(object)};
     return str_join(arena, parts, COUNT_OF(parts), STR("/"));
 }
 
-static void take(void *context, const Node *object)
+Str object_identity(Arena *arena, const Node *object)
 {
-    OldObjects *old = context;
-    if (object_name(object).len)
-        map_put(old->arena, &old->objects, identity(old->arena, object), node_copy(old->arena, object, false));
+    Str namespace = object_namespace(object);
+    return identity_in(arena, object, namespace.len ? namespace : STR("default"));
+}
+
+void old_objects_add(OldObjects *old, const Node *object)
+{
+    if (object_name(object).len == 0)
+        return;
+    const Node *copy = node_copy(old->arena, object, false);
+    map_put(old->arena, &old->objects, object_identity(old->arena, object), copy);
+    map_put(old->arena, &old->objects, identity_in(old->arena, object, STR("")), copy);
+}
+
+static void take(void *old, const Node *object)
+{
+    old_objects_add(old, object);
 }
 
 bool old_objects_load(OldObjects *old, const StrList *paths, Error *err)
@@ -25,5 +37,10 @@ bool old_objects_load(OldObjects *old, const StrList *paths, Error *err)
 
 const Node *old_objects_find(Arena *scratch, const OldObjects *old, const Node *object)
 {
-    return old->objects.len ? map_get(&old->objects, identity(scratch, object)) : NULL;
+    return old->objects.len ? map_get(&old->objects, object_identity(scratch, object)) : NULL;
+}
+
+const Node *old_objects_find_in_any_namespace(Arena *scratch, const OldObjects *old, const Node *object)
+{
+    return old->objects.len ? map_get(&old->objects, identity_in(scratch, object, STR(""))) : NULL;
 }

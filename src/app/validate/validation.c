@@ -17,9 +17,9 @@ static void take_crd(void *context, const Node *object)
         crd_set_add(context, object);
 }
 
-static void discover_crds(void *context, CrdSet *crds)
+void crds_collect(void *inputs, CrdSet *crds)
 {
-    objects_collect(context, STR("CustomResourceDefinition"), take_crd, crds, NULL);
+    objects_collect(inputs, STR("CustomResourceDefinition"), take_crd, crds, NULL);
 }
 
 static void release_crds(void *crds)
@@ -30,7 +30,7 @@ static void release_crds(void *crds)
 static bool load_crds(Arena *arena, Validation *validation, Error *err)
 {
     validation->crds = CRD_SET_EMPTY;
-    validation->crds.discover = discover_crds;
+    validation->crds.discover = crds_collect;
     validation->crds.context = &validation->inputs;
     arena_on_release(arena, release_crds, &validation->crds);
     Inputs given = {0};
@@ -130,12 +130,23 @@ static Verdict decide(const Validation *validation, Arena *arena, const Admissio
     return verdict;
 }
 
+static const Node *old_object_of(const Validation *validation, Arena *arena, const Target *target, const Node *object)
+{
+    if (validation->old.objects.len == 0)
+        return NULL;
+    const KindInfo *kind =
+        target_find_kind(target, node_string_at(object, "apiVersion"), node_string_at(object, "kind"));
+    return kind && !kind->namespaced ? old_objects_find_in_any_namespace(arena, &validation->old, object)
+                                     : old_objects_find(arena, &validation->old, object);
+}
+
 static bool lines_may_show_a_secret(const FoundObject *found, const Findings *findings)
 {
     const Source *source = found->request.object->source;
     // With a "---" missing, a Secret's lines are part of the object after it.
     bool kind_is_in_doubt = found->request.duplicate_count ||
-                            (findings->causes.len && findings->causes.items[0].kind == CAUSE_NOT_AN_OBJECT);
+                            (findings->causes.len && findings->causes.items[0].kind == CAUSE_NOT_AN_OBJECT) ||
+                            str_is(node_string_at(found->request.object, "kind"), "secret");
     return found->beside_secret || (kind_is_in_doubt && source && text_mentions_secret(source->text));
 }
 
@@ -146,11 +157,11 @@ void validation_review(const Validation *validation, Arena *arena, const FoundOb
                                             [VERDICT_SKIPPED] = STATUS_SKIPPED,
                                             [VERDICT_ERROR] = STATUS_ERROR};
     AdmissionRequest request = found->request;
-    request.old = old_objects_find(arena, &validation->old, request.object);
     Result result = result_about(request.object);
     result.same_document = found->same_document;
     result.via = found->via;
     FOR_EACH (admission, &validation->admissions) {
+        request.old = old_object_of(validation, arena, admission->target, request.object);
         Verdict verdict = decide(validation, arena, admission, &request, &result);
         Findings *findings = &verdict.findings;
         if (found->lost_line)

@@ -54,6 +54,9 @@ typedef struct Validation {
 // Loads what the run needs, and names the targets in the report. It lives as long as the arena. NULL for bad settings.
 Validation *validation_open(Arena *arena, const ValidationSettings *settings, Report *report, Error *err);
 
+// Adds the definitions that are among some Inputs, passing over what cannot be read.
+void crds_collect(void *inputs, CrdSet *crds);
+
 // Goes through the inputs. The caller begins and ends the report.
 void validation_run(Validation *validation);
 

@@ -1,0 +1,61 @@
+#include "app/check/capture.h"
+
+// The place that a person wrote, in a source of just that line and the one above, where a comment may silence it.
+static Position position_copy(Capture *capture, Position position)
+{
+    Arena *arena = capture->arena;
+    position = position_origin(position);
+    if (!position.source)
+        return position;
+    Str above = {0}, line;
+    Source *copy = ARENA_NEW(arena, Source, 1);
+    copy->name = str_copy(arena, position.source->name);
+    bool has_above = source_line(position.source, position.line - 1, &capture->part.cursor, &above);
+    if (source_line(position.source, position.line, &capture->part.cursor, &line) && line.len + above.len < KIB(16)) {
+        copy->text = has_above ? str_join(arena, (Str[]){above, line}, 2, STR("\n")) : str_copy(arena, line);
+        copy->lines_before = position.line - 1 - has_above;
+    }
+    return (Position){copy, position.line, position.column};
+}
+
+static RemarkList remarks_copy(Capture *capture, const RemarkList *remarks)
+{
+    RemarkList copies = {0};
+    FOR_EACH (remark, remarks)
+        VEC_PUSH(capture->arena, &copies,
+                 (Remark){str_copy(capture->arena, remark->text), position_copy(capture, remark->position)});
+    return copies;
+}
+
+static void keep(const Report *report, ReportPart *part, const Result *result)
+{
+    (void)report;
+    Capture *capture = (Capture *)part;
+    Arena *arena = capture->arena;
+    Result copy = {.line = result->line, .status = result->status, .may_be_secret = result->may_be_secret};
+    const Str *texts[] = {&result->file, &result->api_version, &result->kind,        &result->namespace,
+                          &result->name, &result->target,      &result->skip_reason, &result->via};
+    Str *copies[] = {&copy.file, &copy.api_version, &copy.kind,        &copy.namespace,
+                     &copy.name, &copy.target,      &copy.skip_reason, &copy.via};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        *copies[i] = str_copy(arena, *texts[i]);
+    FOR_EACH (cause, &result->causes)
+        VEC_PUSH(arena, &copy.causes,
+                 (Cause){cause->kind, str_copy(arena, cause->field), str_copy(arena, cause->message),
+                         str_copy(arena, cause->hint), position_copy(capture, cause->position)});
+    copy.warnings = remarks_copy(capture, &result->warnings);
+    copy.notes = remarks_copy(capture, &result->notes);
+    VEC_PUSH(arena, &capture->results, copy);
+}
+
+void capture_start(Capture *capture, Arena *arena)
+{
+    static const ReportFormat format = {.result = keep};
+    *capture = (Capture){.report.format = &format, .arena = arena};
+}
+
+void capture_end(Capture *capture)
+{
+    report_part_free(&capture->part);
+    arena_free(&capture->report.arena);
+}

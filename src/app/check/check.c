@@ -1,0 +1,320 @@
+#include "app/check/check.h"
+
+#include "api/catalog/frames.h"
+#include "app/check/policies.h"
+#include "app/check/review.h"
+#include "app/check/revision.h"
+#include "app/check/sieve.h"
+#include "app/check/upgrade.h"
+#include "app/report/progress.h"
+#include "app/validate/sites.h"
+#include "core/base/path.h"
+#include "core/base/pool.h"
+
+#define DEFAULT_BASELINE ".muster-baseline.json"
+
+typedef struct {
+    Arena *arena;
+    const CheckSettings *settings;
+    Report *report;
+    Config config;
+    Deployments deployments, earlier;
+    Reviewer reviewer;
+    Sieve sieve;
+    UpgradeMatrix matrix;
+    Progress progress;
+    size_t next;
+    Map files;
+} Check;
+
+static void add_footnote(Check *check, const char *format, ...) PRINTF_LIKE(2, 3);
+static void add_footnote(Check *check, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    VEC_PUSH(check->arena, &check->report->footnotes, str_vformat(check->arena, format, arguments));
+    va_end(arguments);
+}
+
+static void append_all(Arena *arena, StrList *list, const StrList *more)
+{
+    FOR_EACH (item, more)
+        VEC_PUSH(arena, list, *item);
+}
+
+static bool load_config(Check *check, Error *err)
+{
+    Arena *arena = check->arena;
+    const CheckSettings *settings = check->settings;
+    Config *config = &check->config;
+    Str folder = folder_above_with(arena, settings->paths.items[0], STR(CONFIG_FILE_NAME));
+    Str path = settings->config_path.len || !folder.len ? settings->config_path
+                                                        : path_join(arena, folder, STR(CONFIG_FILE_NAME));
+    if (path.len && !check_config_read(arena, path, config, err))
+        return false;
+    if (settings->targets.len)
+        config->targets = settings->targets;
+    if (settings->baseline_path.len)
+        config->baseline = settings->baseline_path;
+    append_all(arena, &config->crd_paths, &settings->crd_paths);
+    append_all(arena, &config->excludes, &settings->excludes);
+    append_all(arena, &config->variables, &settings->variables);
+    return globs_check(&config->excludes, err);
+}
+
+static void find_deployments(Deployments *deployments, const StrList *paths)
+{
+    Survey survey = {deployments->arena, deployments->config->excludes};
+    FOR_EACH (path, paths)
+        survey_add(&survey, *path);
+    deployments_find(deployments, &survey);
+}
+
+static Str repository_root(const Check *check)
+{
+    Str first = check->settings->paths.items[0], root = folder_above_with(check->arena, first, STR(".git"));
+    if (root.len || check->config.folder.len)
+        return root.len ? root : check->config.folder;
+    return file_type(first.ptr) == FILE_FOLDER ? first : STR(".");
+}
+
+static Str in_earlier(const Check *check, Str folder, Str path)
+{
+    return path_join(check->arena, folder, deployments_relative(&check->deployments, check->arena, path));
+}
+
+static bool find_earlier_deployments(Check *check, Error *err)
+{
+    Arena *arena = check->arena;
+    Str folder = revision_check_out(arena, check->deployments.root, check->settings->since, err);
+    if (folder.len == 0)
+        return error_wrap(err, "--since");
+    Config *config = ARENA_NEW(arena, Config, 1);
+    *config = (Config){.variables = check->config.variables};
+    FOR_EACH (use, &check->config.charts) {
+        ChartUse moved = {in_earlier(check, folder, use->path), {0}, use->release_name, use->namespace};
+        FOR_EACH (file, &use->value_files)
+            VEC_PUSH(arena, &moved.value_files, in_earlier(check, folder, *file));
+        VEC_PUSH(arena, &config->charts, moved);
+    }
+    StrList paths = {0};
+    FOR_EACH (path, &check->settings->paths)
+        VEC_PUSH(arena, &paths, in_earlier(check, folder, *path));
+    check->earlier = (Deployments){arena, folder, config};
+    find_deployments(&check->earlier, &paths);
+    check->reviewer.earlier = &check->earlier;
+    return true;
+}
+
+// Choosing a target.
+
+typedef struct {
+    const Target *usual, *openshift;
+    const Node *for_openshift, *for_newer;  // the objects that say so
+    int newer;
+} Clues;
+
+static void look_for_clue(Clues *clues, const Node *object)
+{
+    Gvk gvk = gvk_of(object);
+    Str api_version = node_string_at(object, "apiVersion");
+    if (!clues->for_openshift && str_has_suffix(gvk.group, STR(".openshift.io")) &&
+        target_find_kind(clues->openshift, api_version, gvk.kind))
+        clues->for_openshift = object;
+    for (const KindInfo *kind = target_kinds_named(clues->usual, gvk.kind); kind; kind = kind->namesake) {
+        int first = kind->served || !str_eq(kind->api_version, api_version)
+                        ? 0
+                        : releases_nearest(kind->releases, clues->usual->kubernetes);
+        if (first > MAX(clues->newer, clues->usual->kubernetes)) {
+            clues->newer = first;
+            clues->for_newer = object;
+        }
+    }
+}
+
+static Str choose_target(Check *check)
+{
+    Arena *arena = check->arena;
+    Clues clues = {target_open(arena, STR(TARGET_DEFAULT), NULL), target_open(arena, STR(SITE_HUB_TARGET), NULL)};
+    FOR_EACH (deployment, &check->deployments.all) {
+        FOR_EACH (found, &deployment->objects) {
+            PolicyObjects inner = policy_objects(arena, found->request.object);
+            look_for_clue(&clues, found->request.object);
+            FOR_EACH (item, &inner)
+                look_for_clue(&clues, item->object);
+        }
+    }
+    const Node *clue = clues.for_openshift ? clues.for_openshift : clues.for_newer;
+    Str name = clues.for_openshift ? clues.openshift->name
+               : clue              ? str_concat(arena, STR("kubernetes-"), release_text(arena, clues.newer))
+                                   : clues.usual->name;
+    if (clue)
+        add_footnote(check, "no target is set; chose %.*s for the %.*s in %.*s", STR_ARG(name),
+                     STR_ARG(gvk_of(clue).kind), STR_ARG(result_about(clue).file));
+    return name;
+}
+
+// The CRDs that charts ship as plain files.
+static void learn_chart_definitions(Arena *arena, Str chart, CrdSet *crds)
+{
+    Inputs inputs = {0};
+    StrList folders = {(Str[]){path_join(arena, chart, STR("crds"))}, 1};
+    if (file_type(folders.items[0].ptr) == FILE_FOLDER && inputs_open(arena, &inputs, &folders, NULL))
+        crds_collect(&inputs, crds);
+}
+
+// Done when the first custom kind is looked for, since a repository of charts may never ask.
+static void learn_definitions(void *context, CrdSet *crds)
+{
+    const Check *check = context;
+    AUTO_ARENA Arena scratch = {0};
+    FOR_EACH (deployment, &check->deployments.all) {
+        if (deployment->kind == DEPLOYMENT_CHART)
+            learn_chart_definitions(&scratch, deployment->path, crds);
+        FOR_EACH (found, &deployment->objects)
+            if (!deployment->may_be_partial || node_at(found->request.object, "spec.versions"))
+                if (object_is_crd(found->request.object))
+                    crd_set_add(crds, found->request.object);
+    }
+}
+
+static Validation *open_validation(Check *check, StrList targets, Report *report, Error *err)
+{
+    ValidationSettings *settings = ARENA_NEW(check->arena, ValidationSettings, 1);
+    *settings = (ValidationSettings){.targets = targets, .crd_paths = check->config.crd_paths, .allow_sops = true};
+    Validation *validation = validation_open(check->arena, settings, report, err);
+    if (!validation)
+        return NULL;
+    validation->crds.discover = learn_definitions;
+    validation->crds.context = check;
+    FOR_EACH (admission, &validation->admissions)
+        admission->refuses_rival_crds = false;  // Two clusters may well run two versions.
+    return validation;
+}
+
+static bool set_up(Check *check, Error *err)
+{
+    Arena *arena = check->arena;
+    const CheckSettings *settings = check->settings;
+    if (!load_config(check, err))
+        return false;
+    check->deployments = (Deployments){arena, repository_root(check), &check->config};
+    check->sieve =
+        (Sieve){arena, &check->deployments, check->report->format == &report_text, settings->writes_baseline};
+    if (check->config.baseline.len && !settings->writes_baseline &&
+        !sieve_read_baseline(&check->sieve, check->config.baseline, err))
+        return false;
+    if (settings->since.len && !find_earlier_deployments(check, err))
+        return false;
+    find_deployments(&check->deployments, &settings->paths);
+    StrList targets = check->config.targets, hub = {(Str[]){STR(SITE_HUB_TARGET)}, 1};
+    if (targets.len == 0)
+        VEC_PUSH(arena, &targets, choose_target(check));
+    check->reviewer.deployments = &check->deployments;
+    check->reviewer.references = references_index(arena, &check->deployments);
+    check->reviewer.validation = open_validation(check, targets, check->report, err);
+    check->reviewer.site_hub = check->reviewer.validation ? open_validation(check, hub, &(Report){0}, err) : NULL;
+    check->matrix = (UpgradeMatrix){arena, check->report->targets};
+    return check->reviewer.site_hub;
+}
+
+// The run itself.
+
+typedef struct {
+    const Deployment *deployment;
+    Arena arena;
+    Results results;
+    ReportPart part;
+} Task;
+
+static bool next_task(void *context, void *task)
+{
+    Check *check = context;
+    if (check->next == check->deployments.all.len)
+        return false;
+    ((Task *)task)->deployment = &check->deployments.all.items[check->next++];
+    return true;
+}
+
+static void do_task(void *context, void *argument, Arena *scratch)
+{
+    (void)scratch;
+    Task *task = argument;
+    task->results = review_deployment(&task->arena, &((Check *)context)->reviewer, task->deployment);
+}
+
+static void finish_task(void *context, void *argument)
+{
+    Check *check = context;
+    Task *task = argument;
+    progress_clear(&check->progress);
+    FOR_EACH (result, &task->results) {
+        if (result->status == STATUS_ERROR && result->causes.items[0].kind != CAUSE_UNREADABLE)
+            result->status = STATUS_INVALID;  // One broken file is a finding like any other.
+        sieve_excuse(&check->sieve, result);
+        upgrade_matrix_add(&check->matrix, result);
+        if (!map_find(&check->files, result->file))
+            task->part.tally.files += map_add(check->arena, &check->files, str_copy(check->arena, result->file));
+        if (sieve_take_news(&check->sieve, result))
+            report_add(check->report, &task->part, result);
+        else
+            task->part.tally.results[result->status]++;
+    }
+    report_commit(check->report, &task->part);
+    progress_update(&check->progress, check->report);
+    arena_reset(&task->arena);
+}
+
+static void release_task(void *argument)
+{
+    Task *task = argument;
+    arena_free(&task->arena);
+    report_part_free(&task->part);
+}
+
+static const char *plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static void add_closing_notes(Check *check)
+{
+    FOR_EACH (folder, &check->deployments.unchecked)
+        add_footnote(check, "not checked: %zu file%s in %.*s", folder->number, plural(folder->number),
+                     STR_ARG(folder->key));
+    size_t silenced = check->sieve.silenced.len, excused = check->sieve.excused.len;
+    if (silenced)
+        add_footnote(check, "%zu finding%s silenced", silenced, plural(silenced));
+    if (excused)
+        add_footnote(check, "%zu finding%s in the baseline", excused, plural(excused));
+    if (check->report->format == &report_text)
+        upgrade_matrix_write(&check->report->pending, &check->matrix, check->report->palette);
+}
+
+static void write_baseline(Check *check)
+{
+    Str folder = check->config.folder.len ? check->config.folder : check->deployments.root;
+    Str path =
+        check->config.baseline.len ? check->config.baseline : path_join(check->arena, folder, STR(DEFAULT_BASELINE));
+    Report *report = check->report;
+    if (sieve_write_baseline(&check->sieve, path, &report->failure))
+        add_footnote(check, "wrote %s; use it with --baseline, or `baseline:` in " CONFIG_FILE_NAME, path.ptr);
+    else
+        report->failed = true;
+}
+
+bool check_run(Arena *arena, const CheckSettings *settings, Report *report, Error *err)
+{
+    Check *check = ARENA_NEW(arena, Check, 1);
+    *check = (Check){arena, settings, report, .progress = progress_start()};
+    if (!set_up(check, err))
+        return false;
+    report_begin(report);
+    pool_run(&(Pool){check, sizeof(Task), (int)MIN(settings->threads, INT16_MAX), next_task, do_task, finish_task,
+                     release_task});
+    progress_clear(&check->progress);
+    add_closing_notes(check);
+    if (settings->writes_baseline)
+        write_baseline(check);
+    return true;
+}

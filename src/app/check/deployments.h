@@ -1,0 +1,48 @@
+// What a repository deploys, found with no set-up.
+//
+// Flux's clusters come first, then the kustomizations that nothing else uses, then charts, SiteConfigs, and last the
+// manifests that none of those uses. So a base, a patch or a generator's input is judged only through what uses it.
+// All but charts and sites are rendered here; those two depend on the target.
+#pragma once
+
+#include "app/check/config.h"
+#include "app/check/survey.h"
+#include "app/report/report.h"
+#include "app/validate/objects.h"
+#include "render/flux/flux.h"
+
+typedef enum { DEPLOYMENT_BUILD, DEPLOYMENT_CHART, DEPLOYMENT_SITES, DEPLOYMENT_FILE } DeploymentKind;
+
+typedef struct {
+    DeploymentKind kind;
+    Str path;
+    Str name;  // the same in every revision of the repository: it has no part of the path above the root
+
+    VEC(FoundObject) objects;
+    const FluxUnit *build;
+    ChartUse chart;
+    bool is_configured;  // .muster.yaml says how the chart is deployed
+    StrList site_files;
+    VEC(Result) failures;  // of a file that does not parse
+    bool may_be_partial;   // a file that looks like a patch that is not in use
+} Deployment;
+
+// Start with {.arena = arena, .root = the repository's folder, .config = config}.
+typedef struct {
+    Arena *arena;
+    Str root;
+    const Config *config;
+
+    VEC(Deployment) all;
+    Map by_name;
+    Map unchecked;  // the number of files, by "FOLDER (REASON)"
+    bool has_unreachable_builds;
+
+    struct RenderCache *cache;
+    Map used;  // files and folders, by path_key
+} Deployments;
+
+void deployments_find(Deployments *deployments, const Survey *survey);
+
+// A path as it would be written from the repository's root.
+Str deployments_relative(const Deployments *deployments, Arena *arena, Str path);

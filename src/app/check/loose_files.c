@@ -1,0 +1,147 @@
+#include "app/check/loose_files.h"
+
+#include "api/kube/object.h"
+#include "app/validate/syntax_errors.h"
+#include "core/base/path.h"
+#include "render/input/files.h"
+#include "render/site/site.h"
+
+typedef struct {
+    Arena *arena;
+    Deployment deployment;
+    bool has_site, has_configuration;
+} Reading;
+
+// These have an apiVersion and a kind, but are read by a program, not sent to a server.
+static bool is_configuration(const Node *object)
+{
+    static const char *const groups[] = {
+        "kubeadm.k8s.io",
+        "audit.k8s.io",
+        "apiserver.k8s.io",
+        "kind.x-k8s.io",
+        "k3d.io",
+        "eksctl.io",
+        "kops.k8s.io",
+        "backstage.io",
+        "kpt.dev",
+        "skaffold",
+        "clusterctl.cluster.x-k8s.io",
+        "mirror.openshift.io",
+        "config.kubernetes.io",
+        "cli.kyverno.io",
+        "chainsaw.kyverno.io",
+        "kuttl.dev",
+    };
+    Gvk gvk = gvk_of(object);
+    for (size_t i = 0; i < COUNT_OF(groups); i++)
+        if (str_is(gvk.group, groups[i]))
+            return true;
+    // The core group has only v1, so this also takes in kustomize's "builtin" and the configurations of installers.
+    bool is_core_in_name_only = gvk.group.len == 0 && (!str_is(gvk.version, "v1") || str_is(gvk.kind, "Config")) &&
+                                !node_at(object, "spec.template");
+    return is_core_in_name_only || str_has_suffix(gvk.group, STR(".config.k8s.io")) ||
+           str_is(gvk.kind, "PolicyGenerator") || str_is(gvk.kind, "PolicyGenTemplate");
+}
+
+static void take_object(void *context, Arena *arena, const FoundObject *found)
+{
+    (void)arena;
+    Reading *reading = context;
+    const Node *object = found->request.object;
+    if (object_kind(object).len == 0 || object_api_version(object).len == 0)
+        return;
+    if (site_is_config(object))
+        reading->has_site = true;
+    else if (is_configuration(object))
+        reading->has_configuration = true;
+    else
+        VEC_PUSH(reading->arena, &reading->deployment.objects, *found);
+}
+
+static bool has_line_starting(Str text, Str key)
+{
+    return str_has_prefix(text, str_skip(key, 1)) || str_contains(text, key);
+}
+
+static void take_failure(void *context, Arena *arena, const Source *source, const Error *err)
+{
+    Reading *reading = context;
+    bool is_meant_as_manifest =
+        (has_line_starting(source->text, STR("\napiVersion:")) && has_line_starting(source->text, STR("\nkind:"))) ||
+        (str_has_prefix(source->text, STR("{")) && str_contains(source->text, STR("\"apiVersion\"")));
+    if (is_meant_as_manifest)
+        VEC_PUSH(reading->arena, &reading->deployment.failures, result_of_syntax_error(arena, source, err));
+}
+
+static bool looks_templated(Str text)
+{
+    return str_contains(text, STR("{{")) || str_contains(text, STR("{%")) || str_contains(text, STR("<%")) ||
+           str_contains(text, STR("${")) || str_contains(text, STR("\n$")) || str_contains(text, STR("#@"));
+}
+
+static void count_unchecked(Deployments *deployments, Str path, const char *reason)
+{
+    Arena *arena = deployments->arena;
+    map_entry(arena, &deployments->unchecked, str_format(arena, "%s (%s)", path_dir(arena, path).ptr, reason))
+        ->number++;
+}
+
+// A patch that its kustomization has commented out, say, or what a ZTP generator completes.
+static bool may_be_partial(Arena *arena, const Map *kustomize_folders, Str path)
+{
+    return map_find(kustomize_folders, path_dir(arena, path)) ||
+           str_contains(str_to_lower(arena, path), STR("patch")) || str_contains(path, STR("source-crs/"));
+}
+
+static void add_unreadable(Deployments *deployments, Str path, Str why)
+{
+    Arena *arena = deployments->arena;
+    Deployment deployment = {DEPLOYMENT_FILE, path};
+    Result result = {path, .status = STATUS_ERROR};
+    VEC_PUSH(arena, &result.causes, (Cause){CAUSE_UNREADABLE, .message = why});
+    VEC_PUSH(arena, &deployment.failures, result);
+    VEC_PUSH(arena, &deployments->all, deployment);
+}
+
+static void add_file(Deployments *deployments, const Map *kustomize_folders, Str path, StrList *sites)
+{
+    Arena *arena = deployments->arena;
+    Render render = {arena, deployments->cache};
+    const Source *source = render_read(&render, path, NULL);
+    if (!source) {
+        add_unreadable(deployments, path, render.failure.text);
+        return;
+    }
+    source = source_as_utf8(arena, source);
+    if (!str_contains(source->text, STR("apiVersion")) || !str_contains(source->text, STR("kind")))
+        return;
+    Reading reading = {arena,
+                       {DEPLOYMENT_FILE, path, deployments_relative(deployments, arena, path),
+                        .may_be_partial = may_be_partial(arena, kustomize_folders, path)}};
+    objects_visit(source, STREAM_UNKNOWN, arena,
+                  &(ObjectVisitor){&reading, take_object, take_failure, .keeps_objects = true});
+    if (reading.deployment.failures.len && looks_templated(source->text))
+        count_unchecked(deployments, path, "templated YAML that nothing here renders");
+    else if (reading.has_site)
+        VEC_PUSH(arena, sites, path);
+    else if (reading.deployment.objects.len || reading.deployment.failures.len)
+        VEC_PUSH(arena, &deployments->all, reading.deployment);
+    else if (reading.has_configuration)
+        count_unchecked(deployments, path, "configuration of an installer or another tool");
+}
+
+void loose_files_add(Deployments *deployments, const Survey *survey, const StrList *paths)
+{
+    Arena *arena = deployments->arena;
+    Map kustomize_folders = {0};
+    FOR_EACH (folder, &survey->kustomizations)
+        map_add(arena, &kustomize_folders, *folder);
+    StrList sites = {0};
+    FOR_EACH (path, paths)
+        add_file(deployments, &kustomize_folders, *path, &sites);
+    FOR_EACH (failure, &survey->failures)
+        add_unreadable(deployments, deployments->root, *failure);
+    if (sites.len)  // together, since their names and addresses must differ
+        VEC_PUSH(arena, &deployments->all, (Deployment){DEPLOYMENT_SITES, sites.items[0], .site_files = sites});
+}

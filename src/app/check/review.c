@@ -1,0 +1,226 @@
+#include "app/check/review.h"
+
+#include "api/kube/object.h"
+#include "app/check/capture.h"
+#include "app/check/policies.h"
+#include "app/check/temper.h"
+#include "app/validate/builds.h"
+#include "app/validate/charts.h"
+#include "app/validate/sites.h"
+#include "core/doc/edit.h"
+
+// One deployment's run. Its Validation is the shared one, but for the report, the hook and the old objects.
+typedef struct {
+    const Reviewer *reviewer;
+    const Deployment *deployment;
+    Arena arena;
+    Capture capture;
+    ValidationSettings settings;
+    Validation validation;
+
+    bool is_partial;         // the object that is being judged
+    Map seen;                // a chart's objects, by target and identity
+    OldObjects *collecting;  // when the run is only for the objects of an earlier revision
+} Run;
+
+// What is deleted and created again on every change has no update to refuse.
+static bool is_always_recreated(const Node *object)
+{
+    return object_annotation(object, STR("helm.sh/hook")).len ||
+           object_annotation(object, STR("argocd.argoproj.io/hook")).len ||
+           object_annotation(object, STR("kustomize.toolkit.fluxcd.io/force")).len ||
+           str_contains(object_annotation(object, STR("argocd.argoproj.io/sync-options")), STR("Force=true"));
+}
+
+static void add_old_object(OldObjects *old, const Node *object)
+{
+    if (str_is(object_kind(object), "PersistentVolumeClaim"))  // It has been deployed, and so may grow.
+        object = node_with_at(old->arena, object, "status.phase", node_new_string(old->arena, STR("Bound")));
+    if (!is_always_recreated(object))
+        old_objects_add(old, object);
+}
+
+// A chart is judged by its own definitions first, and then by the repository's.
+static void retry_with_shared_definitions(const Run *run, const Target *target, const Node *object, Verdict *verdict)
+{
+    Gvk gvk = gvk_of(object);
+    FOR_EACH (admission, &run->reviewer->validation->admissions)
+        if (admission->target == target && crd_set_find(admission->crds, gvk.group, gvk.kind))
+            *verdict = admission_review(verdict->findings.arena, admission, &(AdmissionRequest){object});
+}
+
+static void check_defined_once(Run *run, const Target *target, const Node *object, Findings *findings)
+{
+    if (object_name(object).len == 0 || is_always_recreated(object))
+        return;
+    MapEntry *entry = map_entry(&run->arena, &run->seen,
+                                str_concat(&run->arena, target->name, object_identity(findings->arena, object)));
+    if (entry->constant)
+        report_defined_twice(findings, object, *(const Position *)entry->constant);
+    else
+        entry->constant = arena_copy(&run->arena, (Position[]){node_position(object)}, sizeof(Position));
+}
+
+static void adjust_verdict(void *context, const Target *target, const Node *object, Verdict *verdict)
+{
+    Run *run = context;
+    DeploymentKind kind = run->deployment->kind;
+    if (run->collecting) {
+        add_old_object(run->collecting, object);
+        return;
+    }
+    if (kind == DEPLOYMENT_CHART && verdict->status == VERDICT_SKIPPED)
+        retry_with_shared_definitions(run, target, object, verdict);
+    temper_for_rival_definitions(verdict);
+    if (kind == DEPLOYMENT_CHART)
+        check_defined_once(run, target, object, &verdict->findings);
+    else
+        references_check(&run->reviewer->references, object, &verdict->findings);
+    if (verdict->findings.causes.len && verdict->status != VERDICT_ERROR)
+        verdict->status = VERDICT_INVALID;
+    if (run->is_partial)
+        temper_for_partial_object(verdict);
+    if (kind != DEPLOYMENT_CHART)
+        temper_for_placeholders(verdict);
+}
+
+static void run_start(Run *run, Arena *results, const Reviewer *reviewer, const Deployment *deployment)
+{
+    const Validation *shared = reviewer->validation;
+    *run = (Run){reviewer, deployment, .settings = *shared->settings};
+    capture_start(&run->capture, results);
+    run->settings.hooks = (ValidationHooks){run, .adjust = adjust_verdict};
+    run->validation = (Validation){&run->settings, &run->capture.report,
+                                   .admissions = {shared->admissions.items, shared->admissions.len},
+                                   .crds = CRD_SET_EMPTY, .old.arena = &run->arena};
+}
+
+static void run_end(Run *run)
+{
+    capture_end(&run->capture);
+    crd_set_free(&run->validation.crds);
+    arena_free(&run->arena);
+}
+
+static void review_policy_objects(Run *run, Arena *scratch, const FoundObject *policy)
+{
+    const Node *object = policy->request.object;
+    PolicyObjects inner = policy_objects(scratch, object);
+    Validation without_old = run->validation;
+    without_old.old = (OldObjects){0};
+    FOR_EACH (item, &inner) {
+        Str via = str_format(scratch, "%.*s %.*s", STR_ARG(object_kind(object)), STR_ARG(object_name(object)));
+        run->is_partial = !item->is_whole;
+        validation_review(&without_old, scratch, &(FoundObject){{item->object, .has_unknown_values = true}, .via = via},
+                          &run->capture.part);
+    }
+}
+
+static void review_objects(Run *run)
+{
+    AUTO_ARENA Arena scratch = {0};
+    const Deployment *deployment = run->deployment;
+    if (deployment->build)
+        build_report_remarks(&run->validation, deployment->build, &scratch, &run->capture.part);
+    FOR_EACH (failure, &deployment->failures)
+        report_add(&run->capture.report, &run->capture.part, failure);
+    FOR_EACH (found, &deployment->objects) {
+        run->is_partial = deployment->may_be_partial;
+        validation_review(&run->validation, &scratch, found, &run->capture.part);
+        review_policy_objects(run, &scratch, found);
+        arena_reset(&scratch);
+    }
+}
+
+// Why a chart that fails to render is nonetheless not broken; or NULL.
+static const char *excuse_for(const Cause *cause, bool is_configured)
+{
+    if (str_contains(cause->message, STR("missing in charts/")))
+        return "its dependencies are not vendored";
+    if (str_contains(cause->message, STR("library chart")))
+        return "it is a library";
+    bool wants_values = str_contains(cause->message, STR("execution error at")) ||
+                        str_contains(cause->message, STR("values don't meet")) ||
+                        str_contains(cause->message, STR("nil pointer evaluating")) ||
+                        str_has_prefix(cause->field, STR("/"));
+    return wants_values && !is_configured ? "it needs values; name them in " CONFIG_FILE_NAME : NULL;
+}
+
+static void excuse_chart(Run *run)
+{
+    FOR_EACH (result, &run->capture.results) {
+        const char *excuse = result->kind.len || !result->causes.len
+                                 ? NULL
+                                 : excuse_for(result->causes.items, run->deployment->is_configured);
+        if (excuse)
+            *result =
+                (Result){result->file, .kind = STR("chart"), .target = result->target, .status = STATUS_SKIPPED,
+                         .skip_reason = str_format(run->capture.arena, "%.*s: %s", STR_ARG(result->file), excuse)};
+        else if (result->status == STATUS_ERROR)  // One broken chart is a finding, not a failure of the run.
+            result->status = STATUS_INVALID;
+        if (run->deployment->is_configured && !excuse)
+            result->via = run->deployment->name;
+    }
+}
+
+static void review_chart(Run *run)
+{
+    const ChartUse *use = &run->deployment->chart;
+    ChartFailure failure = {&run->arena};
+    run->settings.release_name = use->release_name.len ? use->release_name : STR("release-name");
+    run->settings.release_namespace = use->namespace.len ? use->namespace : STR("default");
+    Admission *own =
+        arena_copy(&run->arena, run->validation.admissions.items, run->validation.admissions.len * sizeof *own);
+    run->validation.admissions.items = own;
+    FOR_EACH (admission, &run->validation.admissions)
+        admission->crds = &run->validation.crds;
+    if (user_values_read(&(ValueFlags){.files = use->value_files}, &run->settings.values, &failure))
+        validation_review_chart(&run->validation, use->path, &run->capture.part);
+    else
+        report_add(&run->capture.report, &run->capture.part,
+                   &(Result){use->path, .status = STATUS_INVALID, .causes = failure.causes, .may_be_secret = true});
+    excuse_chart(run);
+}
+
+static void review_sites(Run *run)
+{
+    Validation hub = run->validation;
+    hub.admissions = run->reviewer->site_hub->admissions;
+    SiteReview review = {&hub, &hub, &(SiteOptions){.manifests_only = false}, .registry = {.arena = &run->arena}};
+    FOR_EACH (path, &run->deployment->site_files) {
+        AUTO_ARENA Arena scratch = {0};
+        site_review_file(&review, &(Render){&scratch, run->reviewer->deployments->cache}, *path, &run->capture.part);
+    }
+}
+
+static void collect_earlier(Run *run, const Deployment *earlier)
+{
+    FOR_EACH (found, &earlier->objects)
+        add_old_object(&run->validation.old, found->request.object);
+    if (earlier->kind != DEPLOYMENT_CHART)
+        return;
+    Run rendering;
+    run_start(&rendering, &run->arena, run->reviewer, earlier);
+    rendering.collecting = &run->validation.old;
+    rendering.validation.admissions.len = 1;
+    review_chart(&rendering);
+    run_end(&rendering);
+}
+
+Results review_deployment(Arena *arena, const Reviewer *reviewer, const Deployment *deployment)
+{
+    Run run;
+    run_start(&run, arena, reviewer, deployment);
+    const Deployment *earlier = reviewer->earlier ? map_get(&reviewer->earlier->by_name, deployment->name) : NULL;
+    if (earlier && earlier->kind == deployment->kind)
+        collect_earlier(&run, earlier);
+    if (deployment->kind == DEPLOYMENT_CHART)
+        review_chart(&run);
+    else if (deployment->kind == DEPLOYMENT_SITES)
+        review_sites(&run);
+    else
+        review_objects(&run);
+    Results results = run.capture.results;
+    run_end(&run);
+    return results;
+}

@@ -1,0 +1,77 @@
+#include "app/check/temper.h"
+
+#include "core/base/ascii.h"
+
+static void keep_causes(Verdict *verdict, bool (*stays)(const Cause *cause), Str reason_if_none)
+{
+    CauseList *causes = &verdict->findings.causes;
+    size_t kept = 0;
+    FOR_EACH (cause, causes)
+        if (stays(cause))
+            causes->items[kept++] = *cause;
+    if (causes->len && kept == 0) {
+        verdict->status = reason_if_none.len ? VERDICT_SKIPPED : VERDICT_VALID;
+        verdict->skip_reason = reason_if_none;
+    }
+    causes->len = kept;
+}
+
+static bool is_wrong_in_any_object(const Cause *cause)
+{
+    if (cause->kind ==
+        CAUSE_NOT_SUPPORTED)  // but not one that is merely absent, or a default that the rest would change
+        return !str_has_prefix(cause->message, STR("Unsupported value: \"\"")) &&
+               !str_has_suffix(cause->field, STR("restartPolicy"));
+    return cause->kind == CAUSE_UNKNOWN_FIELD || cause->kind == CAUSE_WRONG_TYPE ||
+           cause->kind == CAUSE_DUPLICATE_FIELD ||
+           (cause->kind == CAUSE_TYPE_INVALID && !str_contains(cause->message, STR("\"null\"")));
+}
+
+void temper_for_partial_object(Verdict *verdict)
+{
+    const CauseList *causes = &verdict->findings.causes;
+    bool is_unserved = causes->len && causes->items[0].kind == CAUSE_NOT_SERVED;
+    keep_causes(verdict, is_wrong_in_any_object, is_unserved ? STR("the target does not serve it") : STR(""));
+    verdict->findings.notes.len = 0;
+}
+
+static bool has_placeholder(Str text)
+{
+    for (size_t i = 0; i + 2 < text.len; i++) {
+        char c = text.ptr[i], next = text.ptr[i + 1];
+        bool is_variable = c == '$' && (next == '{' || next == '(' || next == '_' || ascii_is_letter(next));
+        bool is_bracketed = c == '<' && ascii_is_letter(next) && str_contains_byte(str_skip(text, i), '>');
+        if (is_variable || is_bracketed || (c == next && (c == '{' || c == '%' || c == '@')) ||
+            (c == '_' && next == '_'))
+            return true;
+    }
+    static const char *const words[] = {"REPLACE",     "CHANGEME", "CHANGE_ME", "CHANGE-ME",
+                                        "PLACEHOLDER", "YOUR_",    "YOUR-",     "TODO"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (str_contains(text, str_from(words[i])))
+            return true;
+    return false;
+}
+
+static bool is_about_a_real_value(const Cause *cause)
+{
+    Str line, comment;
+    if (!source_line(cause->position.source, cause->position.line, &(LineCursor){0}, &line))
+        return true;
+    str_cut(line, '#', &line, &comment);
+    return cause->kind == CAUSE_UNKNOWN_FIELD ? !has_placeholder(cause->field) : !has_placeholder(line);
+}
+
+void temper_for_placeholders(Verdict *verdict)
+{
+    keep_causes(verdict, is_about_a_real_value, STR("it has placeholder values"));
+}
+
+void temper_for_rival_definitions(Verdict *verdict)
+{
+    if (!verdict->is_undecidable)
+        return;
+    verdict->findings.causes.len = 0;
+    verdict->status = VERDICT_SKIPPED;
+    verdict->skip_reason = STR("the repository has different definitions of it");
+}

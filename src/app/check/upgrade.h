@@ -1,0 +1,16 @@
+// "What breaks if we upgrade?": findings against targets.
+#pragma once
+
+#include "app/report/report.h"
+
+// Start with {.arena = arena, .targets = names}.
+typedef struct {
+    Arena *arena;
+    StrList targets;
+    Map rows;  // by finding
+} UpgradeMatrix;
+
+void upgrade_matrix_add(UpgradeMatrix *matrix, const Result *result);
+
+// Adds nothing for one target, or no findings.
+void upgrade_matrix_write(Buf *out, const UpgradeMatrix *matrix, const Palette *palette);
