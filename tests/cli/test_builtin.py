@@ -102,3 +102,72 @@ def test_print_object_has_the_servers_defaults_and_forms(muster):
     container = result["object"]["spec"]["containers"][0]
     assert container["resources"] == {"limits": {"cpu": "500m"}, "requests": {"cpu": "500m"}}
     assert container["imagePullPolicy"] == "Always" and "tty" not in container
+
+
+CLAIM = "spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}%s}"
+CLASS = "volume.beta.kubernetes.io/storage-class"
+CONTAINERS = "containers: [{name: c, image: i}]"
+GATED = "spec: {" + CONTAINERS + ", schedulingGates: [{name: g}], nodeSelector: {%s}}"
+SUSPENDED = "spec: {suspend: true, template: {spec: {restartPolicy: Never, " + CONTAINERS + "%s}}}"
+VOLUME = "spec: {accessModes: [ReadWriteOnce], capacity: {storage: 1Gi}, csi: {driver: d, volumeHandle: h}%s}"
+MIRROR = "kubernetes.io/config.mirror"
+
+
+# Each side is what its metadata has besides the name, and its body. The fields are those that a 1.34 server names.
+@pytest.mark.parametrize(
+    "kind, old, new, fields",
+    [
+        ("storage.k8s.io/v1 StorageClass", ("", "provisioner: a"), ("namespace: x", "provisioner: b"), ["provisioner"]),
+        (
+            "storage.k8s.io/v1 StorageClass",
+            ("", "provisioner: a"),
+            ("", "provisioner: a\nparameters: {}"),
+            ["parameters"],
+        ),
+        (
+            "v1 PersistentVolumeClaim",
+            ("", CLAIM % ""),
+            (f"annotations: {{{CLASS}: a}}", CLAIM % ""),
+            [f"metadata.annotations.{CLASS}"],
+        ),
+        (
+            "v1 PersistentVolumeClaim",
+            (f"annotations: {{{CLASS}: a}}", CLAIM % ""),
+            (f"annotations: {{{CLASS}: a}}", CLAIM % ", storageClassName: b"),
+            ["spec"],
+        ),
+        (
+            "v1 PersistentVolumeClaim",
+            (f"annotations: {{{CLASS}: a}}", CLAIM % ""),
+            ("", CLAIM % ", storageClassName: a"),
+            [],
+        ),
+        (
+            "v1 PersistentVolume",
+            ("", VOLUME % ", volumeAttributesClassName: a"),
+            ("", VOLUME % ""),
+            ["spec.volumeAttributesClassName"],
+        ),
+        ("v1 Pod", ("", GATED % "a: b"), ("", GATED % "a: c"), ["spec.nodeSelector"]),
+        ("v1 Pod", ("", GATED % "a: b"), ("", GATED % "a: b, c: d"), []),
+        (
+            "v1 Pod",
+            ("", f"spec: {{nodeName: a, {CONTAINERS}}}"),
+            (f"annotations: {{{MIRROR}: a}}", f"spec: {{nodeName: a, {CONTAINERS}}}"),
+            [f"metadata.annotations[{MIRROR}]"],
+        ),
+        ("batch/v1 Job", ("", SUSPENDED % ""), ("", SUSPENDED % ", affinity: {podAffinity: {}}"), ["spec.template"]),
+        (
+            "v1 Service",
+            ("", "spec: {ports: [{port: 1}], ipFamilies: [IPv4]}"),
+            ("", "spec: {ports: [{port: 1}], ipFamilies: [IPv6]}"),
+            ["spec.clusterIPs[0]"],
+        ),
+        ("v1 ConfigMap", ("", ""), ("deletionTimestamp: '2020-01-01T00:00:00Z'", ""), ["metadata.deletionTimestamp"]),
+        ("v1 Secret", ("", "immutable: true\ndata: {a: Yg==}"), ("", "immutable: true\ndata: {a: Yh==}"), []),
+    ],
+)
+def test_updates(muster, kind, old, new, fields):
+    template = "apiVersion: {}\nkind: {}\n".format(*kind.split()) + "metadata: {name: a, %s}\n%s\n"
+    muster.write("old.yaml", template % old)
+    assert [cause["field"] for cause in causes(muster, template % new, "--old", "old.yaml")] == fields

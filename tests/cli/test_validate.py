@@ -209,6 +209,9 @@ SECRET = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: s\n"
         SECRET + "stringData:\n  password: [hunter2]\n",
         SECRET + "stringdata: {password: hunter2}\n",
         SECRET + "stringData:\n  password: *hunter2\n",
+        SECRET.replace("kind: Secret", "Kind: secret") + "data: {password: hunter2\n",
+        "{apiVersion: v1, kind: secret, metadata: {name: s}, data: {password: hunter2}}\n",
+        SECRET + "stringData:\n  password: a\n---hunter2\n",
         SECRET + "stringData:\n  password: hunter2: x\n",
         SECRET + "stringData:\n  password: a\n  password: hunter2\n",
         SECRET + "stringData: {password: hunter2}\n" + CONFIG_MAP,
@@ -225,3 +228,14 @@ def test_a_secret_is_never_shown(muster, text, output):
 
 def test_the_manual(tmp_path):
     assert run_examples("validate.md", tmp_path) == 6
+
+
+def test_an_empty_target_is_refused_and_a_managed_clusters_version_is_taken(muster):
+    muster.write("in.yaml", CONFIG_MAP)
+    assert muster("validate", "--target", "", "in.yaml").code == 2
+    assert validate(muster, CONFIG_MAP, "--target", "v1.30.2-eks-1")[0]["target"] == "kubernetes-1.30"
+
+
+def test_many_values_nested_deeply_are_refused(muster):
+    (result,) = validate(muster, CONFIG_MAP + "data: " + "[" * 9000 + "a," * 300_000 + "]" * 9000 + "\n")
+    assert "nested this deeply" in result["causes"][0]["message"]

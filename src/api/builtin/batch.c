@@ -132,9 +132,9 @@ static const Node *with_new_scheduling(Arena *arena, const Node *old_template, c
                                         "spec.schedulingGates",       "metadata.labels",   "metadata.annotations"};
     for (size_t i = 0; i < COUNT_OF(paths); i++)
         old_template = node_with_at(arena, old_template, paths[i], node_at(template, paths[i]));
-    bool no_affinity = node_is_zero(node_at(old_template, "spec.affinity"));
-    return no_affinity ? node_with_at(arena, old_template, "spec.affinity", node_at(template, "spec.affinity"))
-                       : old_template;
+    const Node *affinity = node_at(template, "spec.affinity");
+    bool has_none = node_is_zero(node_at(old_template, "spec.affinity")) && node_is_zero(affinity);
+    return has_none ? node_with_at(arena, old_template, "spec.affinity", affinity) : old_template;
 }
 
 static void check_completions_update(const Review *review)

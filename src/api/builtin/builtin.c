@@ -81,6 +81,9 @@ static void check_metadata(const KindRules *rules, const Review *review)
                 *grace = FIELD(review->metadata, "deletionGracePeriodSeconds");
     if (generation->node && !review->old && !is_one_of(rules->kind, counts_generations))
         check_not_negative(findings, generation);
+    const Field *deletion = FIELD(review->metadata, "deletionTimestamp");
+    if (deletion->node && review->old && !node_at(review->old, "metadata.deletionTimestamp"))
+        cause_invalid(findings, deletion, "field is immutable");
     if (grace->node && review->old)
         check_immutable(findings, grace, "int64", node_at(review->old, "metadata.deletionGracePeriodSeconds"));
 }

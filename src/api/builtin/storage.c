@@ -78,7 +78,10 @@ static const Rule class_rules[] = {
 static void forbid_change(const Review *review, const char *name, const char *type)
 {
     const Field *field = FIELD(review->root, name);
-    if (!go_equal(review->findings, type, field->node, node_at(review->old, name)))
+    const Node *old = node_at(review->old, name);
+    // Here the server tells an empty map from none, and it stores an empty one as none.
+    bool adds_empty_map = field->node && field->node->kind == NODE_MAP && node_is_zero(old);
+    if (adds_empty_map || !go_equal(review->findings, type, field->node, old))
         hint_recreate(cause_forbidden(review->findings, field, "updates to %s are forbidden.", name));
 }
 

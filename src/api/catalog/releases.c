@@ -26,6 +26,8 @@ BundledReleases releases_bundled(Arena *arena)
 const BundledRelease *releases_find(const BundledReleases *releases, Str name)
 {
     Str product, number, major, rest, minor, patch;
+    if (str_has_prefix(name, STR("v1.")))  // as a managed cluster reports it: v1.30.2-eks-1
+        str_cut(name, '-', &name, &rest);
     bool names_product = str_cut(name, '-', &product, &number);
     number = str_trim_prefix(names_product ? number : name, STR("v"));
     str_cut(number, '.', &major, &rest);

@@ -1,6 +1,7 @@
 #include "api/kube/meta.h"
 
 #include "api/kube/gvk.h"
+#include "core/base/map.h"
 #include "core/doc/json_write.h"
 
 enum { ANNOTATIONS_LIMIT = 256 << 10, LONGEST_GENERATED_PREFIX = 58 };
@@ -127,7 +128,11 @@ static void check_owner_references(Findings *findings, const Field *owners)
     FOR_ITEMS (owner, owners->node) {
         const Field *field = FIELD_ITEM(owners, owner_index);
         if (!map_add(findings->arena, &seen, json_text(findings->arena, owner, JSON_SORT_KEYS))) {
-            findings_warn(findings, field, ".metadata.ownerReferences contains duplicate entries; API server dedups owner references in 1.20+, and may reject such requests as early as 1.24; please fix your requests; duplicate UID(s) observed: %.*s", STR_ARG(node_string_at(owner, "uid")));
+            findings_warn(findings, field,
+                          ".metadata.ownerReferences contains duplicate entries; API server dedups owner references in "
+                          "1.20+, and may reject such requests as early as 1.24; please fix your requests; duplicate "
+                          "UID(s) observed: %.*s",
+                          STR_ARG(node_string_at(owner, "uid")));
             continue;
         }
         check_owner_reference(findings, owners, field);

@@ -241,9 +241,13 @@ static const Node *decode_bytes(Decoder *decoder, const Schema *schema, const Fi
         return wrong_type(decoder, schema, field);
     Str bytes;
     Error err;
-    if (base64_decode(decoder->findings->arena, node_text(field->node), &bytes, &err))
-        return field->node;
-    return malformed(decoder, field, &err, STR("this must be base64; in a Secret, plain text goes under stringData"));
+    Arena *arena = decoder->findings->arena;
+    if (!base64_decode(arena, node_text(field->node), &bytes, &err))
+        return malformed(decoder, field, &err,
+                         STR("this must be base64; in a Secret, plain text goes under stringData"));
+    Str canonical = base64_encode(arena, bytes);  // without line breaks or spare bits
+    return str_eq(canonical, node_text(field->node)) ? field->node
+                                                     : node_place(node_new_string(arena, canonical), field->node);
 }
 
 static const Node *decode_time(Decoder *decoder, const Schema *schema, const Field *field)

@@ -81,6 +81,8 @@ static bool store(const Parser *parser, const Option *option, Str value)
         VEC_PUSH(arena, (StrList *)field, value);
         break;
     case OPTION_COMMA_LIST:
+        if (str_trim_space(value).len == 0 && str_is(str_from(option->name), "target"))  // as from an unset variable
+            return bad_value(parser, option, value, "the name of a release");
         for (Str item; str_next(&value, ',', &item);)
             if (str_trim_space(item).len)
                 VEC_PUSH(arena, (StrList *)field, str_copy(arena, str_trim_space(item)));

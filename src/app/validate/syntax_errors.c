@@ -37,18 +37,20 @@ static Str hint_for(Str problem, Str line)
     return STR("");
 }
 
+// The first letters are left out, since "Kind: secret" holds a secret as much as "kind: Secret" does.
 bool text_mentions_secret(Str text)
 {
-    for (size_t at; (at = str_index(text, STR("Secret"))) != STR_NOT_FOUND; text = str_skip(text, at + 1))
-        if (str_has_suffix(str_trim_right(str_slice(text, 0, at), " \t\"':"), STR("kind")))
+    for (size_t at; (at = str_index(text, STR("ecret"))) != STR_NOT_FOUND; text = str_skip(text, at + 1))
+        if (str_has_suffix(str_trim_right(str_slice(text, 0, at), "Ss \t\"':"), STR("ind")))
             return true;
-    return false;
+    return str_contains(text, STR("stringData"));
 }
 
 // These messages quote a piece of the value.
 static Str without_quoted_value(Str problem)
 {
-    static const char *const quoting[] = {"unknown anchor", "anchor", "cannot decode", "invalid character"};
+    static const char *const quoting[] = {"unknown anchor", "anchor", "cannot decode", "invalid character",
+                                          "invalid Yaml document separator"};
     for (size_t i = 0; i < COUNT_OF(quoting); i++)
         if (str_has_prefix(problem, str_from(quoting[i])))
             return str_from(quoting[i]);

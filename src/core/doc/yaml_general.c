@@ -29,7 +29,10 @@ typedef struct {
     size_t aliased_count;
     uint32_t deepest;  // the greatest depth reached within the node that is being read
     bool in_flow;
+    uint64_t flow_work;  // libyaml looks at every open [ and { for each token
 } Composer;
+
+enum { FLOW_WORK_LIMIT = 200 * 1000 * 1000 };
 
 static void release(void *data)
 {
@@ -193,6 +196,11 @@ static const Node *compose_collection(Composer *composer, NodeKind kind, bool is
         if (event->type == YAML_MAPPING_END_EVENT || event->type == YAML_SEQUENCE_END_EVENT)
             return builder_close(builder);
         composer->in_flow = is_flow;
+        composer->flow_work += is_flow ? builder->depth : 0;
+        if (composer->flow_work > FLOW_WORK_LIMIT) {
+            fail_at(composer, at, at, false, "too many values are nested this deeply in [ ] or { }");
+            break;
+        }
         const Node *child = compose(composer);
         if (!(is_key ? builder_push_key(builder, child) : builder_push_value(builder, child)))
             break;

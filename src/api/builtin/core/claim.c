@@ -3,6 +3,7 @@
 
 #include "core/base/path.h"
 #include "core/doc/literal.h"
+#include "core/gostd/strconv.h"
 
 #define CLASS_ANNOTATION "volume.beta.kubernetes.io/storage-class"
 
@@ -97,13 +98,37 @@ static const Node *prepare_claim(Findings *findings, const Node *claim, const No
                         source ? source : reference);
 }
 
+static const Node *annotated_class(const Node *claim)
+{
+    return GET(node_at(claim, "metadata.annotations"), CLASS_ANNOTATION);
+}
+
+// The field may be set once, and must then say what the annotation said.
+static bool may_set_class(const Review *review)
+{
+    const Node *annotated = annotated_class(review->old);
+    return !GET(review->old_spec, "storageClassName") &&
+           (!annotated || node_equal(annotated, GET(review->spec->node, "storageClassName")));
+}
+
+static void check_class_annotation_update(const Review *review)
+{
+    const Field *annotation = FIELD(FIELD(review->metadata, "annotations"), CLASS_ANNOTATION);
+    const Node *old = annotated_class(review->old);
+    bool moved_to_field = old && may_set_class(review) && !annotation->node;
+    if (!moved_to_field && !str_eq(text_of(annotation), node_string(old)))
+        hint_recreate(cause_invalid_as(review->findings, annotation,
+                                       str_from(strconv_quote(review->findings->arena, text_of(annotation))),
+                                       "field is immutable"));
+}
+
 // The old spec with all that may change taken from the new one.
 static const Node *with_allowed_changes(const Review *review, bool is_bound)
 {
     Arena *arena = review->findings->arena;
     const Node *spec = review->spec->node, *old = review->old_spec;
     old = with_default(arena, old, "volumeName", GET(spec, "volumeName"));
-    if (!GET(old, "storageClassName"))
+    if (may_set_class(review))
         old = node_with(arena, old, STR("storageClassName"), GET(spec, "storageClassName"));
     return is_bound ? node_with(arena, old, STR("volumeAttributesClassName"), GET(spec, "volumeAttributesClassName"))
                     : old;
@@ -122,6 +147,7 @@ static void check_claim_update(const Review *review)
                                       "spec is immutable after creation except resources.requests and "
                                       "volumeAttributesClassName for bound claims\n%s",
                                       go_diff(findings, "core.v1.PersistentVolumeClaimSpec", old, spec).ptr));
+    check_class_annotation_update(review);
     const Field *size = FIELD(FIELD(FIELD(review->spec, "resources"), "requests"), "storage");
     Quantity asked = resource_quantity(size->node);
     if (quantity_compare(asked, resource_quantity(node_at(old, storage))) < 0) {
@@ -233,6 +259,9 @@ static void check_persistent_volume_update(const Review *review)
                                       go_diff(findings, source, old, spec).ptr));
     check_immutable(findings, FIELD_AS(FIELD(review->spec, "volumeMode"), NULL, "volumeMode"), "string",
                     GET(old, "volumeMode"));
+    const Field *attributes = FIELD(review->spec, "volumeAttributesClassName");
+    if (!attributes->node && GET(old, "volumeAttributesClassName") && findings_since(findings, RELEASE(1, 34)))
+        cause_forbidden(findings, attributes, "update from non-nil value to nil is forbidden");
     const Field *affinity = FIELD_AS(FIELD(review->spec, "nodeAffinity"), NULL, "nodeAffinity");
     const Node *old_affinity = GET(old, "nodeAffinity");
     if (old_affinity && !go_equal(findings, "core.v1.VolumeNodeAffinity",

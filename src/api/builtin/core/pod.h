@@ -4,6 +4,8 @@
 #include "api/builtin/kinds.h"
 #include "api/kube/quantity.h"
 
+#define APPARMOR_CONTAINER "container.apparmor.security.beta.kubernetes.io/"
+
 #define TAINT_EFFECTS "NoSchedule|PreferNoSchedule|NoExecute"
 
 // What a container's rules need to know of its pod.

@@ -60,6 +60,35 @@ static void check_gates_only_go(Findings *findings, const Field *gates, const No
     }
 }
 
+static void check_node_selector_only_grows(Findings *findings, const Field *selector, const Node *old)
+{
+    FOR_MEMBERS (entry, old) {
+        if (!node_equal(entry->value, node_get(selector->node, member_name(entry)))) {
+            cause_invalid_as(findings, selector, go_shown(findings, "{}string", selector->node),
+                             "only additions to spec.nodeSelector are allowed (no mutations or deletions)");
+            return;
+        }
+    }
+}
+
+static void check_fixed_annotations(Findings *findings, const Field *annotations, const Node *old)
+{
+    static const char *const fixed[][2] = {{APPARMOR_CONTAINER, "AppArmor annotations"},
+                                           {"kubernetes.io/config.mirror", "mirror pod annotation"}};
+    for (size_t i = 0; i < COUNT_OF(fixed); i++) {
+        FOR_MEMBERS (entry, old) {
+            const Field *now = FIELD_KEY(annotations, member_name(entry));
+            if (str_has_prefix(now->name, str_from(fixed[i][0])) && !node_equal(now->node, entry->value))
+                cause_forbidden(findings, now, "may not remove or update %s", fixed[i][1]);
+        }
+        FOR_MEMBERS (entry, annotations->node) {
+            const Field *now = FIELD_KEY(annotations, member_name(entry));
+            if (str_has_prefix(now->name, str_from(fixed[i][0])) && !node_get(old, now->name))
+                cause_forbidden(findings, now, "may not add %s", fixed[i][1]);
+        }
+    }
+}
+
 static const Node *with_old_images(Arena *arena, const Node *spec, const Node *old_spec, Str key)
 {
     const Node *containers = node_get(spec, key);
@@ -92,12 +121,16 @@ void check_pod_update(const Review *review)
     Findings *findings = review->findings;
     const Field *spec = review->spec;
     const Node *old = review->old_spec;
+    check_fixed_annotations(findings, FIELD(review->metadata, "annotations"),
+                            node_at(review->old, "metadata.annotations"));
     if (!check_same_containers(findings, FIELD(spec, "containers"), old) ||
         !check_same_containers(findings, FIELD(spec, "initContainers"), old) ||
         !check_deadline_only_shrinks(findings, FIELD(spec, "activeDeadlineSeconds"), GET(old, "activeDeadlineSeconds")))
         return;
     check_tolerations_only_grow(findings, FIELD(spec, "tolerations"), GET(old, "tolerations"));
     check_gates_only_go(findings, FIELD(spec, "schedulingGates"), GET(old, "schedulingGates"));
+    if (!node_is_zero(GET(old, "schedulingGates")))
+        check_node_selector_only_grows(findings, FIELD(spec, "nodeSelector"), GET(old, "nodeSelector"));
     const Node *rest = with_changes_undone(findings->arena, spec->node, old);
     if (go_equal(findings, "core.v1.PodSpec", rest, old))
         return;

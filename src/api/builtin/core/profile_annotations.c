@@ -6,7 +6,6 @@
 
 #define SECCOMP_POD "seccomp.security.alpha.kubernetes.io/pod"
 #define SECCOMP_CONTAINER "container.seccomp.security.alpha.kubernetes.io/"
-#define APPARMOR_CONTAINER "container.apparmor.security.beta.kubernetes.io/"
 
 // The field that says the same as an annotation's value. NULL if there is none.
 static const Node *profile_of(Arena *arena, Str value)

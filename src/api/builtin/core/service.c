@@ -380,6 +380,10 @@ static void check_service_update(const Review *review)
         !node_equal(first->node, node_item(GET(old, "clusterIPs"), 0)))
         hint_recreate(cause_invalid_as(findings, first, value_shown(findings->arena, addresses->node),
                                        "may not change once set"));
+    const Node *family = node_item(GET(spec, "ipFamilies"), 0), *old_family = node_item(GET(old, "ipFamilies"), 0);
+    if (!first->node && family && old_family && !node_equal(family, old_family))  // The allocated address stays.
+        hint_recreate(cause_invalid(findings, first, "expected an %.*s value as indicated by `ipFamilies[0]`",
+                                    STR_ARG(node_string(family))));
     const Field *class = FIELD(review->spec, "loadBalancerClass"),
                 *health_port = FIELD(review->spec, "healthCheckNodePort");
     if (has_type(spec, "LoadBalancer") && has_type(old, "LoadBalancer") &&
