@@ -69,6 +69,9 @@ def compare_lint(muster, *charts):
         env = {**os.environ, "KUBECONFIG": os.devnull}
         passes = subprocess.run(["helm", "lint", chart, *flags], capture_output=True, env=env).returncode == 0
         ours = verify(muster, chart, "-e", "helm-lint")
+        if flags and ours and "don't meet the schema" in ours["results"][0]["reason"]:
+            print(f"NOT COMPARED, since helm would download a schema: {chart}")
+            continue
         what = f"helm lint {'passes' if passes else 'fails'}"
         yield chart, what, passes == bool(ours and ours["results"][0]["outcome"] == "PASS")
 
