@@ -24,6 +24,7 @@ typedef struct {
     // For custom resources and their definitions.
     CostLimitChanges limit_changes;
     RuleWatch rule_watch;
+    bool omits_rule_notes;    // Nothing is said of CEL rules that the catalog lacks.
     bool uses_addons;         // A kind with no other schema gets a bundled add-on's. It needs `crds`.
     bool refuses_rival_crds;  // A CRD is an error if `crds` has a different one for its kind.
 } Admission;

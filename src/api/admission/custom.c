@@ -85,7 +85,7 @@ void custom_review_served(const Admission *admission, const KindInfo *kind, cons
         return;
     Field root = field_root(verdict->object);
     custom_review(&with_set, definition, kind->gvk, old, verdict);
-    if (target_kind_definition(admission->target, kind)->lacks_rules)
+    if (!admission->omits_rule_notes && target_kind_definition(admission->target, kind)->lacks_rules)
         findings_note(
             findings, FIELD(&root, "kind"),
             "the CEL rules of %.*s were not run, since none are bundled; to run them, import your cluster with "

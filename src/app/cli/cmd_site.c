@@ -26,7 +26,7 @@ static const Option options[] = {
      "in place of the resources, say where each extra manifest came from"},
     {"check", 0, OPTION_FLAG, offsetof(Settings, check), NULL,
      "in place of the resources, report what would make an installation fail"},
-    {"target", 0, OPTION_COMMA_LIST, offsetof(Settings, checking.targets), "RELEASE",
+    {"target", 't', OPTION_COMMA_LIST, offsetof(Settings, checking.targets), "RELEASE",
      "with --check: what the extra manifests are for (default " SITE_HUB_TARGET ")"},
     {"crd", 0, OPTION_LIST, offsetof(Settings, checking.crd_paths), "PATH",
      "with --check: a file or folder of CustomResourceDefinitions; repeats"},

@@ -20,6 +20,7 @@ int site_check_run(Invocation *call, const SiteOptions *options, const SiteCheck
     if (!hub)
         return command_fail(call, "%s", err.message);
     hub->report = &report;
+    hub->admissions.items[0].omits_rule_notes = true;  // There would be one for every host.
 
     SiteReview review = {hub, cluster, options, {.arena = call->arena}};
     RenderCache *cache = render_cache_new(call->arena);

@@ -3,6 +3,7 @@
 #include "core/base/buf.h"
 #include "core/doc/edit.h"
 #include "core/doc/scalar.h"
+#include "core/doc/yaml_write.h"
 
 // TAG_OTHER stands for YAML's `!`: the type is still open.
 static bool is_untagged(const Node *scalar)
@@ -52,8 +53,10 @@ static const Node *rewritten_string(Arena *arena, const Node *string)
     Node plain = *string;
     if (scalar_may_be_typed(node_string(string)))
         scalar_resolve_plain(&plain, true);
+    Time time;
+    bool stays_text = plain.kind == NODE_STRING && !yaml_parse_timestamp(node_string(string), &time);
     NodeStyle style = str_contains_byte(node_string(string), '\n') ? STYLE_LITERAL
-                      : plain.kind == NODE_STRING                  ? STYLE_PLAIN
+                      : stays_text                                 ? STYLE_PLAIN
                                                                    : STYLE_DOUBLE_QUOTED;
     if (style == string->style)
         return string;
