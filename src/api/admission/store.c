@@ -19,8 +19,9 @@ struct Store {
     Arena *arena;
     Arena scratch;
     StoreOptions options;
-    Map kinds;    // by kind, then by apiVersion
-    Map shelves;  // by group and kind, where versions share their objects
+    Kind *latest_kind;  // which is mostly the next one asked for too
+    Map kinds;          // by kind, then by apiVersion
+    Map shelves;        // by group and kind, where versions share their objects
 };
 
 static Map *inner_map(Arena *arena, Map *outer, Str key)
@@ -48,7 +49,7 @@ static Kind *add_kind(Store *store, Resource resource)
 
 void store_add_resource(Store *store, const Resource *resource)
 {
-    add_kind(store, *resource);
+    store->latest_kind = add_kind(store, *resource);
 }
 
 // As kubectl guesses.
@@ -89,7 +90,7 @@ static bool describe(const Store *store, Resource *resource)
     return crd ? crd_serves(crd, gvk.version) : options->guesses_kinds;
 }
 
-static Kind *find_kind(Store *store, Str api_version, Str name, Error *err)
+static Kind *look_up_kind(Store *store, Str api_version, Str name, Error *err)
 {
     const Map *versions = map_get(&store->kinds, name);
     Kind *kind = versions ? map_get(versions, api_version) : NULL;
@@ -107,6 +108,14 @@ static Kind *find_kind(Store *store, Str api_version, Str name, Error *err)
             resource = (Resource){api_version, name, other->plural, other->namespaced, other->scope_is_unknown};
     }
     return add_kind(store, resource);
+}
+
+static Kind *find_kind(Store *store, Str api_version, Str name, Error *err)
+{
+    const Kind *latest = store->latest_kind;
+    if (!latest || !str_eq(latest->resource.kind, name) || !str_eq(latest->resource.api_version, api_version))
+        store->latest_kind = look_up_kind(store, api_version, name, err);
+    return store->latest_kind;
 }
 
 static Stored *find_stored(const Kind *kind, Str namespace, Str name)

@@ -249,9 +249,13 @@ static bool add_desired(Expansion *expansion, const Node *object, Str namespace,
         if (namespace.len == 0)
             return lacks_namespace(expansion, object, TEMPLATE_ERROR, "after template resolution");
     }
-    const Node *metadata =
-        with_text(arena, node_get(object, STR("metadata")), STR("name"), own_name.len ? own_name : name);
-    object = node_with(arena, object, STR("metadata"), with_text(arena, metadata, STR("namespace"), namespace));
+    const Node *metadata = node_get(object, STR("metadata"));
+    if (!metadata && !expansion->prepared &&
+        expansion->desired.len)  // The one before has the same keys, and mostly the same namespace.
+        metadata = node_get(VEC_LAST(&expansion->desired), STR("metadata"));
+    metadata = with_text(arena, with_text(arena, metadata, STR("namespace"), namespace), STR("name"),
+                         own_name.len ? own_name : name);
+    object = node_with(arena, object, STR("metadata"), metadata);
     VEC_PUSH(arena, &expansion->desired, with_text(arena, object, STR("kind"), result->resource.kind));
     return true;
 }
