@@ -54,7 +54,8 @@ def main(source: Path) -> None:
             rows = [
                 [json_name, go_name, variants[-1][0], ",".join(releases for _, releases in variants), traits]
                 for json_name, go_name, traits in go_fields(structs, name)
-                if (variants := types[type_name].get(json_name)) and not (json_name == "status" and variants[-1][0] != "string")
+                if (variants := types[type_name].get(json_name))
+                and not (json_name == "status" and variants[-1][0] != "string")
             ]
             if rows and not (name.endswith("Status") or "lastTransitionTime" in types[type_name]):
                 frames[f"go:{type_name}"] = rows

@@ -10,6 +10,7 @@ import argparse
 import contextlib
 import copy
 import gzip
+import http.client
 import json
 import random
 import re
@@ -93,7 +94,10 @@ def ask_server(server, count, seed, real=None):
         obj, changes = mutator.mutate(base)
         if is_update and (obj.get("metadata") or {}).get("name") != base["metadata"]["name"]:
             obj["metadata"] = base["metadata"]
-        answer = send_update(server, obj) if is_update else server.create(obj)
+        try:
+            answer = send_update(server, obj) if is_update else server.create(obj)
+        except http.client.RemoteDisconnected:  # The server panicked, which is no verdict.
+            continue
         if answer.code in (200, 201, 400, 422) and not OF_THE_CLUSTER.search(
             answer.body.get("message", "") * (answer.code >= 400)
         ):

@@ -50,7 +50,8 @@ def test_an_immutable_field_says_to_create_the_object_again(muster):
 
 
 def test_two_plain_job_manifests_are_compared_by_meaning(muster):
-    job = "apiVersion: batch/v1\nkind: Job\nmetadata: {name: j}\nspec:\n  template:\n    spec:\n      restartPolicy: Never\n"
+    job = "apiVersion: batch/v1\nkind: Job\nmetadata: {name: j}\n"
+    job += "spec:\n  template:\n    spec:\n      restartPolicy: Never\n"
     job += "      containers: [{name: a, image: a, resources: {limits: {memory: %s}}}]\n"
     muster.write("old.yaml", job % "1Gi")
     assert causes(muster, job % "1024Mi", "--old", "old.yaml") == []
@@ -74,7 +75,8 @@ def test_rules_follow_the_target(muster, tail, before, since):
     "text, note",
     [
         (
-            "apiVersion: v1\nkind: Service\nmetadata: {name: a}\nspec: {type: NodePort, ports: [{port: 1, nodePort: 80}]}\n",
+            "apiVersion: v1\nkind: Service\nmetadata: {name: a}\n"
+            "spec: {type: NodePort, ports: [{port: 1, nodePort: 80}]}\n",
             "30000 to 32767",
         ),
         (CONFIG_MAP + "  resourceVersion: '5'\n", "a real create does not"),

@@ -100,3 +100,12 @@ def test_colour_only_on_a_terminal(no_color, coloured):
     assert (b"\x1b[" in os.read(ours, 4096)) == coloured
     os.close(ours)
     os.close(theirs)
+
+
+def test_markdown(report, muster):
+    table, summary = report("markdown").stdout.split("\n\n")
+    assert table.splitlines()[2].startswith(f"| **error** | ` {FILE}:11 ` | ` ConfigMap settings")
+    assert all(line.startswith("|") for line in table.splitlines()) and "\x1b" not in table
+    assert all(line.startswith("    ") for line in summary.splitlines()) and "2 invalid" in summary
+    row = muster("validate", "-o", "markdown", "-", stdin=(CONFIG_MAP + "a|``b: 1\n").encode()).stdout.splitlines()[2]
+    assert row.endswith('"a\\|``b" ``` |')

@@ -239,3 +239,8 @@ def test_an_empty_target_is_refused_and_a_managed_clusters_version_is_taken(must
 def test_many_values_nested_deeply_are_refused(muster):
     (result,) = validate(muster, CONFIG_MAP + "data: " + "[" * 9000 + "a," * 300_000 + "]" * 9000 + "\n")
     assert "nested this deeply" in result["causes"][0]["message"]
+
+
+def test_the_readme(tmp_path):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    assert run_examples("../README.md", tmp_path) == 1

@@ -7,8 +7,8 @@
 
 const ReportFormat *report_format(int index)
 {
-    static const ReportFormat *const formats[] = {&report_text,  &report_json, &report_sarif,
-                                                  &report_junit, &report_tap,  &report_github};
+    static const ReportFormat *const formats[] = {&report_text, &report_json,   &report_sarif,   &report_junit,
+                                                  &report_tap,  &report_github, &report_markdown};
     return formats[index];
 }
 

@@ -75,10 +75,11 @@ typedef struct {
     void (*end)(Report *report, Buf *out);
 } ReportFormat;
 
-extern const ReportFormat report_text, report_json, report_sarif, report_junit, report_tap, report_github;
+extern const ReportFormat report_text, report_json, report_sarif, report_junit, report_tap, report_github,
+    report_markdown;
 
 // For an OPTION_CHOICE, and the format for its index.
-#define REPORT_FORMAT_NAMES "text|json|sarif|junit|tap|github"
+#define REPORT_FORMAT_NAMES "text|json|sarif|junit|tap|github|markdown"
 const ReportFormat *report_format(int index);
 
 struct Report {
