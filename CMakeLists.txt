@@ -34,8 +34,10 @@ if(MUSTER_FUZZ)
 endif()
 
 find_package(Threads REQUIRED)
+# The archives are preferred, since loading two more shared libraries is a good part of a small run.
+find_library(ZLIB_LIBRARY NAMES libz.a z REQUIRED)
 find_package(ZLIB REQUIRED)
-find_library(YAML_LIBRARY yaml REQUIRED)
+find_library(YAML_LIBRARY NAMES libyaml.a yaml REQUIRED)
 
 # Everything but main(), for the binary, the unit tests and the fuzzers.
 file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS src/*.c)
