@@ -173,3 +173,10 @@ def test_updates(muster, kind, old, new, fields):
     template = "apiVersion: {}\nkind: {}\n".format(*kind.split()) + "metadata: {name: a, %s}\n%s\n"
     muster.write("old.yaml", template % old)
     assert [cause["field"] for cause in causes(muster, template % new, "--old", "old.yaml")] == fields
+
+
+def test_the_server_drops_a_data_source_in_another_namespace(muster):
+    claim = "apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: {name: a}\n" + CLAIM
+    (result,) = validate(muster, claim % ", dataSourceRef: {kind: Odd, name: b, namespace: c}")
+    assert result["status"] == "valid" and "drops a dataSourceRef" in result["notes"][0]
+    assert causes(muster, claim % ", dataSourceRef: {kind: Odd, name: b}")

@@ -89,6 +89,12 @@ static bool is_supported_data_source(const Node *source)
 static const Node *prepare_claim(Findings *findings, const Node *claim, const Node *old)
 {
     (void)old;
+    if (node_string_at(claim, "spec.dataSourceRef.namespace").len) {
+        Field root = field_root(claim);
+        findings_note(findings, FIELD(FIELD(&root, "spec"), "dataSourceRef"),
+                      "the server drops a dataSourceRef with a namespace, unless CrossNamespaceVolumeDataSource is on");
+        claim = node_with_at(findings->arena, claim, "spec.dataSourceRef", NULL);
+    }
     const Node *source = node_at(claim, "spec.dataSource"), *reference = node_at(claim, "spec.dataSourceRef");
     if (!source == !reference || !findings_since(findings, RELEASE(1, 24)))
         return claim;
