@@ -129,7 +129,7 @@ static void check_type(Checker *checker, const Structural *schema, const Field *
     bool int_or_string = schema->int_or_string && !checker->is_default;
     bool formatted =
         (schema->format_check || (checker->is_default && schema->format.len > 0)) && value->kind != NODE_NULL;
-    if (schema->shape.type == SCHEMA_ANY && !int_or_string && !formatted) {
+    if (schema->type.len == 0 && schema->shape.type == SCHEMA_ANY && !int_or_string && !formatted) {
         checker->score += value->kind == NODE_NULL;
         return;
     }
