@@ -180,3 +180,7 @@ def test_the_server_drops_a_data_source_in_another_namespace(muster):
     (result,) = validate(muster, claim % ", dataSourceRef: {kind: Odd, name: b, namespace: c}")
     assert result["status"] == "valid" and "drops a dataSourceRef" in result["notes"][0]
     assert causes(muster, claim % ", dataSourceRef: {kind: Odd, name: b}")
+    source = ", dataSourceRef: {kind: PersistentVolumeClaim, name: b%s}"
+    muster.write("old.yaml", claim % source % "")
+    found = causes(muster, claim % source % ", namespace: C", "--old", "old.yaml")
+    assert "spec.dataSourceRef.namespace" in [cause["field"] for cause in found]

@@ -48,6 +48,7 @@ static void check_core_data_source(Findings *findings, const Field *source)
 static const Rule data_source_rules[] = {
     RULE("name", REQUIRED),
     RULE("kind", REQUIRED),
+    RULE("namespace", IF_SET, .grammar = NAME_DNS_LABEL),
     RULE("", ALWAYS, .check = check_core_data_source),
     RULE("apiGroup", IF_SET, .grammar = NAME_DNS_SUBDOMAIN, .since = RELEASE(1, 32)),
     END,
@@ -88,8 +89,9 @@ static bool is_supported_data_source(const Node *source)
 
 static const Node *prepare_claim(Findings *findings, const Node *claim, const Node *old)
 {
-    (void)old;
     if (node_string_at(claim, "spec.dataSourceRef.namespace").len) {
+        if (node_at(old, "spec.dataSourceRef"))  // A field that is in use is never dropped.
+            return claim;
         Field root = field_root(claim);
         findings_note(findings, FIELD(FIELD(&root, "spec"), "dataSourceRef"),
                       "the server drops a dataSourceRef with a namespace, unless CrossNamespaceVolumeDataSource is on");
