@@ -29,11 +29,7 @@ static void walk(Findings *findings, const Structural *schema, const Field *fiel
 
 Str name_problems_joined(Arena *arena, NameGrammar grammar, Str name)
 {
-    NameProblems problems = name_problems(grammar, name);
-    Buf text = {.arena = arena};
-    for (size_t i = 0; i < problems.len; i++)
-        buf_printf(&text, "%s%s", i > 0 ? "," : "", problems.items[i]);
-    return buf_finish(&text);
+    return str_from(name_problems_text(arena, name_problems(grammar, name), ","));
 }
 
 void check_kind_name(Findings *findings, const Field *field, Str text)

@@ -13,8 +13,7 @@ static void add_code_cell(Buf *out, Arena *arena, Str text)
         longest = MAX(longest, run);
     }
     Buf ticks = {.arena = arena};
-    for (size_t i = 0; i <= longest; i++)
-        buf_add_byte(&ticks, '`');
+    buf_add_repeated(&ticks, '`', longest + 1);
     Str fence = buf_str(&ticks);
     code = str_replace_all(arena, code, STR("|"), STR("\\|"));
     if (code.len)
