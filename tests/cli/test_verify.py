@@ -202,6 +202,8 @@ def test_under_upstream_s_name_it_has_its_exit_codes(muster):
     "arguments, message",
     [
         (["-e", "compat"], "openshift-4.6 to openshift-4.22"),
+        (["-e", "compat"], "compat needs a target: give one with --target"),
+        (["-e", "compat", "-s", "compat.version="], "compat needs a target"),
         (["-t", "4.20..4.12"], "from an earlier release"),
         (["-e", "has-readm"], "did you mean has-readme?"),
         (["-e", "has-notes", "-x", "helm-lint"], "same time"),
@@ -213,7 +215,7 @@ def test_under_upstream_s_name_it_has_its_exit_codes(muster):
         (["--config", "absent"], "no such file"),
         (["-W"], ".tgz"),
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_bad_usage(muster, arguments, message):
     muster.write("bad.yaml", "compat: [")

@@ -41,7 +41,7 @@ const BundledRelease *releases_find(const BundledReleases *releases, Str name)
     return NULL;
 }
 
-bool releases_fail_unknown(Arena *arena, Str name, Error *err)
+Str releases_known(Arena *arena, Str name)
 {
     BundledReleases releases = releases_bundled(arena);
     StrList imports = import_names(arena);
@@ -60,8 +60,13 @@ bool releases_fail_unknown(Arena *arena, Str name, Error *err)
     }
     if (nearest.best.len > 0)
         buf_printf(&known, "; did you mean %.*s?", STR_ARG(nearest.best));
-    return error_set(err, "unknown target %s; the targets are %.*s", strconv_quote(arena, name),
-                     STR_ARG(buf_str(&known)));
+    return buf_str(&known);
+}
+
+bool releases_fail_unknown(Arena *arena, Str name, Error *err)
+{
+    Str known = releases_known(arena, name);
+    return error_set(err, "unknown target %s; the targets are %.*s", strconv_quote(arena, name), STR_ARG(known));
 }
 
 static Str base_of(Str name)

@@ -18,7 +18,10 @@ BundledReleases releases_bundled(Arena *arena);
 // Takes "kubernetes-1.34", "1.34", "v1.34.3", "openshift-4.18" or "4.18". NULL if it is none of them.
 const BundledRelease *releases_find(const BundledReleases *releases, Str name);
 
-// "unknown target NAME; the targets are ...", with a near name if there is one. Returns false.
+// The bundled ranges and the imported targets, as a message lists them, with one that is near `name` if there is one.
+Str releases_known(Arena *arena, Str name);
+
+// "unknown target NAME; the targets are ...". Returns false.
 bool releases_fail_unknown(Arena *arena, Str name, Error *err);
 
 bool target_name_is_range(Str name);

@@ -45,7 +45,7 @@ static bool open_targets(Arena *arena, const StrList *given, CompatSettings *set
         if (map_add(arena, &opened, target->name))
             VEC_PUSH(arena, &settings->targets, target);
     }
-    return names.len > 0 || releases_fail_unknown(arena, STR(""), err);
+    return true;
 }
 
 bool compat_settings_read(Arena *arena, const VerifyConfig *config, CompatSettings *settings, Error *err)
@@ -56,6 +56,11 @@ bool compat_settings_read(Arena *arena, const VerifyConfig *config, CompatSettin
     Str schema = config_get(config, "compat.schema");
     if (schema.len > 0 && strconv_parse_bool(schema, &settings->checks_schemas) != PARSE_OK)
         return error_set(err, "compat.schema takes true or false, not %s", strconv_quote(arena, schema));
+    if (targets.len == 0)
+        return error_set(err,
+                         "compat needs a target: give one with --target, such as --target openshift-4.18 or "
+                         "--target openshift-all, or set compat.version; the targets are %s",
+                         str_to_c(arena, releases_known(arena, STR(""))));
     return (open_targets(arena, &targets, settings, err) || error_wrap(err, "compat.version")) &&
            (read_definitions(arena, &paths, &settings->definitions, err) || error_wrap(err, "compat.crds"));
 }
