@@ -43,6 +43,15 @@ def find_peer(name: str) -> str:
     return path
 
 
+def kubeconform_command(scratch: Path) -> list[str]:
+    """With local schemas, which are written under `scratch`, so that it downloads nothing."""
+    schemas = scratch / "schemas"
+    if not schemas.exists():
+        subprocess.run([SHARED / "tools/kubeconform-schemas", schemas], check=True)
+    flags = ["-strict", "-summary", "-kubernetes-version", "1.34.3", "-schema-location", str(schemas)]
+    return [find_peer("kubeconform"), *flags]
+
+
 def run_once(contender: Contender, prefix: Command = ()) -> tuple[float, float]:
     """CPU time (user and system, children included) and wall time of one checked run."""
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:

@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from harness import MUSTER, ROOT, SHARED, Contender, compare, find_peer, measure
+from harness import MUSTER, ROOT, SHARED, Contender, compare, kubeconform_command, measure
 
 
 def ours(path: Path, count: int, *flags: str) -> Contender:
@@ -20,11 +20,10 @@ def ours(path: Path, count: int, *flags: str) -> Contender:
     )
 
 
-def kubeconform(path: Path, count: int, schemas: Path) -> Contender:
-    flags = ["-strict", "-summary", "-kubernetes-version", "1.34.3", "-schema-location", str(schemas)]
+def kubeconform(path: Path, count: int, scratch: Path) -> Contender:
     return Contender(
         "kubeconform",
-        [find_peer("kubeconform"), *flags, path],
+        [*kubeconform_command(scratch), path],
         lambda code, output: code == 0 and f"Valid: {count}," in output,
     )
 
@@ -37,15 +36,12 @@ def make_corpus(count: int, folder: Path) -> Path:
 def main(count: int) -> None:
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
-        schemas = scratch / "schemas"
-        subprocess.run([SHARED / "tools/kubeconform-schemas", schemas], check=True)
-
         one = scratch / "deployment.yaml"
         one.write_text((ROOT / "examples/manifests/good.yaml").read_text().split("---")[0])
-        compare("One Deployment", ours(one, 1), kubeconform(one, 1, schemas), rounds=51)
+        compare("One Deployment", ours(one, 1), kubeconform(one, 1, scratch), rounds=51)
 
         corpus = make_corpus(count, scratch / "corpus")
-        compare(f"{count} documents", ours(corpus, count), kubeconform(corpus, count, schemas))
+        compare(f"{count} documents", ours(corpus, count), kubeconform(corpus, count, scratch))
 
         larger = make_corpus(count * 10, scratch / "larger")
         runs = [ours(corpus, count, "-j1"), ours(corpus, count), ours(larger, count * 10)]
