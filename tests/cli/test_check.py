@@ -3,6 +3,8 @@
 import subprocess
 
 import pytest
+import yaml
+from conftest import BINARY, ROOT
 from manifests import BAD_CONFIG_MAP, CONFIG_MAP
 from manual import run_examples
 
@@ -24,6 +26,12 @@ spec:
 def findings(muster, *flags):
     results = muster("check", "-o", "json", *flags).json()["results"]
     return [(cause.get("file", result["file"]), cause["line"]) for result in results for cause in result["causes"]]
+
+
+def git(folder, *arguments):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
+    done = subprocess.run(["git", *identity, *arguments], cwd=folder, check=True, capture_output=True, text=True)
+    return done.stdout.strip()
 
 
 def test_the_manual(tmp_path):
@@ -88,13 +96,9 @@ def test_several_targets_give_a_matrix(muster):
 
 
 def test_since_checks_updates(muster):
-    def git(*arguments):
-        identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
-        subprocess.run(["git", *identity, *arguments], cwd=muster.folder, check=True, capture_output=True)
-
     muster.write("a.yaml", CONFIG_MAP + "immutable: true\ndata: {a: b}\n")
     for step in (["init"], ["add", "."], ["commit", "-m", "first"]):
-        git(*step)
+        git(muster.folder, *step)
     muster.write("a.yaml", CONFIG_MAP + "immutable: true\ndata: {a: c}\n")
     assert (findings(muster), findings(muster, "--since", "HEAD")) == ([], [("a.yaml", 6)])
     outcome = muster("check", "--since", "origin/absent")
@@ -131,3 +135,100 @@ def test_a_baseline_excuses_only_what_it_has(muster):
 def test_init_writes_usable_settings_once(muster):
     muster.write("a.yaml", CONFIG_MAP)
     assert [muster(command).code for command in ("init", "check", "init")] == [0, 0, 2]
+
+
+def write_chart(muster, template, metadata=""):
+    muster.write("chart/Chart.yaml", "apiVersion: v2\nname: c\nversion: 1.0.0\n" + metadata)
+    muster.write("chart/templates/a.yaml", template)
+
+
+@pytest.mark.parametrize(
+    "template, metadata, reason",
+    [
+        ('{{ required "give a host" .Values.host }}', "", "it needs values"),
+        ('{{ fail "choose a mode" }}', "", "it needs values"),
+        ("", "type: library\n", "it is a library"),
+        ("", "dependencies: [{name: db, version: 1.0.0}]\n", "its dependencies are not vendored"),
+    ],
+)
+def test_a_chart_that_may_be_sound_is_not_checked(muster, template, metadata, reason):
+    write_chart(muster, template, metadata)
+    outcome = muster("check")
+    assert outcome.code == 0 and f"Not checked: 1 of chart chart ({reason}" in outcome.stdout
+
+
+def test_a_chart_fails_with_a_missing_field_or_with_its_configured_values(muster):
+    write_chart(muster, "{{ .Values.imgae.tag }}\n")
+    assert findings(muster) == [("chart/templates/a.yaml", 1)]
+    write_chart(muster, '\n{{ required "give a host" .Values.host }}\n')
+    muster.write(".muster.yaml", "version: 1\ncharts: [{path: chart}]\n")
+    assert findings(muster) == [("chart/templates/a.yaml", 2)]
+
+
+def test_a_key_that_a_chart_repeats_is_a_warning(muster):
+    write_chart(muster, CONFIG_MAP + "data:\n  a: b\n  a: c\n")
+    outcome = muster("check")
+    assert outcome.code == 0 and "warning: line" in outcome.stdout and 'key "a" already set' in outcome.stdout
+
+
+def test_openshifts_kinds_in_a_chart_are_checked_unless_a_target_is_set(muster):
+    write_chart(muster, "apiVersion: route.openshift.io/v1\nkind: Route\nmetadata: {name: r}\nspec: {hots: a}\n")
+    assert findings(muster) == [("chart/templates/a.yaml", 4)]
+    assert "for OpenShift's own kinds in charts" in muster("check").stdout
+    assert findings(muster, "--target", "1.34") == []
+
+
+def test_what_nothing_deploys_is_counted(muster):
+    muster.write("crd/kustomization.yaml", "resources: []\n")
+    muster.write("crd/patches/idle.yaml", BAD_CONFIG_MAP)
+    muster.write("reference/metadata.yaml", "apiVersion: v2\nparts: [{name: a}]\n")
+    muster.write("reference/deep/a.yaml", BAD_CONFIG_MAP)
+    outcome = muster("check")
+    assert outcome.code == 0
+    assert "1 file in crd/patches" in outcome.stdout and "2 files in reference (" in outcome.stdout
+
+
+def test_ztps_reference_may_be_absent_but_not_incomplete(muster):
+    muster.write("ran/kustomization.yaml", "resources: [source-crs/a.yaml]\n")
+    assert findings(muster) == [] and "copy ZTP's source-crs" in muster("check").stdout
+    muster.write("ran/source-crs/b.yaml", CONFIG_MAP)
+    assert findings(muster) == [("ran/kustomization.yaml", 1)]
+
+
+@pytest.mark.parametrize("spec, expected", [("channel: stable", []), ("chanel: stable", [("a.yaml", 4)])])
+def test_openshifts_own_settings_are_partial(muster, spec, expected):
+    head = "apiVersion: config.openshift.io/v1\nkind: ClusterVersion\nmetadata: {name: version}\n"
+    muster.write("a.yaml", f"{head}spec: {{{spec}}}\n")
+    assert findings(muster) == expected
+
+
+def test_many_kinds_without_a_schema_share_a_paragraph(muster):
+    objects = [f"apiVersion: example.com/v1\nkind: K{n}\nmetadata: {{name: a}}\n" for n in (1, 1, 2, 3, 4, 5, 6)]
+    muster.write("a.yaml", "---\n".join([*objects, CONFIG_MAP]))
+    text = muster("check").stdout
+    assert "Not checked: 7 (no schema" in text and "    K1 (2), K2, K3, K4, K5, K6\n" in text
+    assert "12% of the objects were checked" in text
+
+
+def test_a_finding_names_its_target_or_all(muster):
+    muster.write("a.yaml", BAD_CONFIG_MAP + "---\n" + CRON_JOB)
+    text = muster("check", "-q", "--target", "1.24,1.25").stdout
+    assert "ConfigMap settings, on every target" in text and "CronJob c, on kubernetes-1.25" in text
+
+
+def test_the_github_action_fetches_the_base_and_reports(muster, tmp_path):
+    muster.write("origin/my app/a.yaml", CONFIG_MAP + "immutable: true\ndata: {a: b}\n")
+    for step in (["init"], ["add", "."], ["commit", "-m", "first"]):
+        git(tmp_path / "origin", *step)
+    base = git(tmp_path / "origin", "rev-parse", "HEAD")
+    muster.write("origin/my app/a.yaml", CONFIG_MAP + "immutable: true\ndata: {a: c}\n")
+    git(tmp_path / "origin", "commit", "-am", "second")
+    git(tmp_path, "clone", "--depth", "1", (tmp_path / "origin").as_uri(), "clone")
+
+    step = yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"][-1]
+    inputs = {"INPUT_PATHS": "my app\n", "INPUT_SINCE": base, "INPUT_TARGETS": "1.33", "INPUT_REPORT": ""}
+    assert step["env"].keys() == inputs.keys()
+    env = {**inputs, "GITHUB_STEP_SUMMARY": str(tmp_path / "summary.md")}
+    outcome = muster(BINARY, binary=ROOT / "scripts/github-action", cwd=tmp_path / "clone", env=env)
+    assert outcome.code == 1 and "::error file=my app/a.yaml,line=6" in outcome.stdout
+    assert "immutable" in (tmp_path / "summary.md").read_text()

@@ -85,8 +85,9 @@ static void report_duplicate(Findings *findings, const DuplicateKey *duplicate, 
 
 static void report_duplicates(Findings *findings, const Admission *admission, const AdmissionRequest *request)
 {
-    for (size_t i = 0; i < request->duplicate_count && admission->field_validation != FIELD_VALIDATION_IGNORE; i++)
-        report_duplicate(findings, &request->duplicates[i], request->from_json, admission->field_validation);
+    FieldValidation validation = admission->warns_of_duplicates ? FIELD_VALIDATION_WARN : admission->field_validation;
+    for (size_t i = 0; i < request->duplicate_count && validation != FIELD_VALIDATION_IGNORE; i++)
+        report_duplicate(findings, &request->duplicates[i], request->from_json, validation);
 }
 
 // An old object was accepted once, so what is wrong with it now is of no interest.

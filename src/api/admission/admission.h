@@ -18,8 +18,9 @@ typedef struct {
     CrdSet *crds;  // may be NULL
     FieldValidation field_validation;
     bool allow_sops;
-    bool require_schemas;  // A kind with no schema is refused, not skipped.
-    bool verdict_only;     // Nobody will read Verdict.object, so it need not be put in its stored form.
+    bool require_schemas;      // A kind with no schema is refused, not skipped.
+    bool verdict_only;         // Nobody will read Verdict.object, so it need not be put in its stored form.
+    bool warns_of_duplicates;  // The deployer drops a repeated key, so the server never sees it.
 
     // For custom resources and their definitions.
     CostLimitChanges limit_changes;

@@ -25,6 +25,7 @@ typedef struct {
     Progress progress;
     size_t next;
     Map files;
+    atomic_bool borrows_openshift;
 } Check;
 
 static void add_footnote(Check *check, const char *format, ...) PRINTF_LIKE(2, 3);
@@ -208,8 +209,10 @@ static bool set_up(Check *check, Error *err)
         return false;
     find_deployments(&check->deployments, &settings->paths);
     StrList targets = check->config.targets, hub = {(Str[]){STR(SITE_HUB_TARGET)}, 1};
-    if (targets.len == 0)
+    if (targets.len == 0) {
         VEC_PUSH(arena, &targets, choose_target(check));
+        check->reviewer.borrows_openshift = &check->borrows_openshift;
+    }
     check->reviewer.deployments = &check->deployments;
     check->reviewer.references = references_index(arena, &check->deployments);
     check->reviewer.validation = open_validation(check, targets, check->report, err);
@@ -248,11 +251,17 @@ static void finish_task(void *context, void *argument)
     Check *check = context;
     Task *task = argument;
     progress_clear(&check->progress);
+    size_t target_count = check->report->targets.len;
+    bool *are_common = ARENA_NEW(&task->arena, bool, task->results.len);
+    if (check->sieve.merges_targets && target_count > 1)
+        sieve_find_common(&task->arena, task->results.items, task->results.len, target_count, are_common);
     FOR_EACH (result, &task->results) {
         if (result->status == STATUS_ERROR && result->causes.items[0].kind != CAUSE_UNREADABLE)
             result->status = STATUS_INVALID;  // One broken file is a finding like any other.
         sieve_excuse(&check->sieve, result);
         upgrade_matrix_add(&check->matrix, result);
+        if (are_common[result - task->results.items])
+            result->target = STR("every target");
         if (!map_find(&check->files, result->file))
             task->part.tally.files += map_add(check->arena, &check->files, str_copy(check->arena, result->file));
         if (sieve_take_news(&check->sieve, result))
@@ -282,6 +291,12 @@ static void add_closing_notes(Check *check)
     FOR_EACH (folder, &check->deployments.unchecked)
         add_footnote(check, "not checked: %zu file%s in %.*s", folder->number, plural(folder->number),
                      STR_ARG(folder->key));
+    if (check->borrows_openshift)
+        add_footnote(check, "no target is set; chose " SITE_HUB_TARGET " for OpenShift's own kinds in charts");
+    const Tally *tally = &check->report->tally;
+    size_t total = tally_total(tally), checked = total - tally->results[STATUS_SKIPPED];
+    if (checked < total)
+        add_footnote(check, "%zu%% of the objects were checked", checked * 100 / total);
     size_t silenced = check->sieve.silenced.len, excused = check->sieve.excused.len;
     if (silenced)
         add_footnote(check, "%zu finding%s silenced", silenced, plural(silenced));

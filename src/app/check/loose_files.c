@@ -80,17 +80,48 @@ static bool looks_templated(Str text)
            str_contains(text, STR("${")) || str_contains(text, STR("\n$")) || str_contains(text, STR("#@"));
 }
 
-static void count_unchecked(Deployments *deployments, Str path, const char *reason)
+static void count_unchecked(Deployments *deployments, Str folder, const char *reason)
 {
     Arena *arena = deployments->arena;
-    map_entry(arena, &deployments->unchecked, str_format(arena, "%s (%s)", path_dir(arena, path).ptr, reason))
-        ->number++;
+    map_entry(arena, &deployments->unchecked, str_format(arena, "%s (%s)", folder.ptr, reason))->number++;
 }
 
-// A patch that its kustomization has commented out, say, or what a ZTP generator completes.
-static bool may_be_partial(Arena *arena, const Map *kustomize_folders, Str path)
+typedef struct {
+    Map kustomizations;
+    Map references;  // of kube-compare: templates that a cluster is compared with, and that nothing deploys
+} Folders;
+
+// The nearest of the folders that holds the path, or nothing.
+static Str folder_holding(Arena *arena, const Map *folders, Str path)
 {
-    return map_find(kustomize_folders, path_dir(arena, path)) ||
+    for (Str folder = path_dir(arena, path); folders->len; path = folder, folder = path_dir(arena, path)) {
+        if (map_find(folders, folder))
+            return folder;
+        if (str_eq(folder, path))
+            break;
+    }
+    return STR("");
+}
+
+static bool is_reference_index(Deployments *deployments, Str path)
+{
+    Render quiet = {deployments->arena, deployments->cache};
+    const NodeList *documents = str_is(path_base(path), "metadata.yaml") ? render_documents(&quiet, path, NULL) : NULL;
+    return documents && documents->len && node_item_count(node_at(documents->items[0], "parts")) &&
+           !node_at(documents->items[0], "kind");
+}
+
+// One that its kustomization has commented out, as kubebuilder's are.
+static bool is_idle_patch(Arena *arena, const Folders *folders, Str path)
+{
+    Str folder = path_dir(arena, path);
+    return str_is(path_base(folder), "patches") && map_find(&folders->kustomizations, path_dir(arena, folder));
+}
+
+// What may be a patch that is not in use, or what a ZTP generator completes.
+static bool may_be_partial(Arena *arena, const Folders *folders, Str path)
+{
+    return map_find(&folders->kustomizations, path_dir(arena, path)) ||
            str_contains(str_to_lower(arena, path), STR("patch")) || str_contains(path, STR("source-crs/"));
 }
 
@@ -104,7 +135,7 @@ static void add_unreadable(Deployments *deployments, Str path, Str why)
     VEC_PUSH(arena, &deployments->all, deployment);
 }
 
-static void add_file(Deployments *deployments, const Map *kustomize_folders, Str path, StrList *sites)
+static void add_file(Deployments *deployments, const Folders *folders, Str path, StrList *sites)
 {
     Arena *arena = deployments->arena;
     Render render = {arena, deployments->cache};
@@ -118,28 +149,38 @@ static void add_file(Deployments *deployments, const Map *kustomize_folders, Str
         return;
     Reading reading = {arena,
                        {DEPLOYMENT_FILE, path, deployments_relative(deployments, arena, path),
-                        .may_be_partial = may_be_partial(arena, kustomize_folders, path)}};
+                        .may_be_partial = may_be_partial(arena, folders, path)}};
     objects_visit(source, STREAM_UNKNOWN, arena,
                   &(ObjectVisitor){&reading, take_object, take_failure, .keeps_objects = true});
     if (reading.deployment.failures.len && looks_templated(source->text))
-        count_unchecked(deployments, path, "templated YAML that nothing here renders");
+        count_unchecked(deployments, path_dir(arena, path), "templated YAML that nothing here renders");
     else if (reading.has_site)
         VEC_PUSH(arena, sites, path);
     else if (reading.deployment.objects.len || reading.deployment.failures.len)
         VEC_PUSH(arena, &deployments->all, reading.deployment);
     else if (reading.has_configuration)
-        count_unchecked(deployments, path, "configuration of an installer or another tool");
+        count_unchecked(deployments, path_dir(arena, path), "configuration of an installer or another tool");
 }
 
 void loose_files_add(Deployments *deployments, const Survey *survey, const StrList *paths)
 {
     Arena *arena = deployments->arena;
-    Map kustomize_folders = {0};
+    Folders folders = {0};
     FOR_EACH (folder, &survey->kustomizations)
-        map_add(arena, &kustomize_folders, *folder);
-    StrList sites = {0};
+        map_add(arena, &folders.kustomizations, *folder);
     FOR_EACH (path, paths)
-        add_file(deployments, &kustomize_folders, *path, &sites);
+        if (is_reference_index(deployments, *path))
+            map_add(arena, &folders.references, path_dir(arena, *path));
+    StrList sites = {0};
+    FOR_EACH (path, paths) {
+        Str reference = folder_holding(arena, &folders.references, *path);
+        if (reference.len)
+            count_unchecked(deployments, reference, "a reference of kube-compare, which nothing deploys");
+        else if (is_idle_patch(arena, &folders, *path))
+            count_unchecked(deployments, path_dir(arena, *path), "patches that nothing uses");
+        else
+            add_file(deployments, &folders, *path, &sites);
+    }
     FOR_EACH (failure, &survey->failures)
         add_unreadable(deployments, deployments->root, *failure);
     if (sites.len)  // together, since their names and addresses must differ

@@ -32,6 +32,14 @@ static bool is_always_recreated(const Node *object)
            str_contains(object_annotation(object, STR("argocd.argoproj.io/sync-options")), STR("Force=true"));
 }
 
+// OpenShift makes these itself, so a manifest of one only changes some of its fields.
+static bool is_on_every_cluster(const Node *object)
+{
+    Str group = gvk_of(object).group, name = object_name(object);
+    return (str_is(group, "config.openshift.io") || str_has_suffix(group, STR("operator.openshift.io"))) &&
+           (str_is(name, "cluster") || str_is(name, "version"));
+}
+
 static void add_old_object(OldObjects *old, const Node *object)
 {
     if (str_is(object_kind(object), "PersistentVolumeClaim"))  // It has been deployed, and so may grow.
@@ -47,6 +55,18 @@ static void retry_with_shared_definitions(const Run *run, const Target *target, 
     FOR_EACH (admission, &run->reviewer->validation->admissions)
         if (admission->target == target && crd_set_find(admission->crds, gvk.group, gvk.kind))
             *verdict = admission_review(verdict->findings.arena, admission, &(AdmissionRequest){object});
+}
+
+// A target is chosen before charts are rendered, so their OpenShift kinds had no say in it.
+static void retry_on_openshift(const Run *run, const Node *object, Verdict *verdict)
+{
+    const Admission *openshift = run->reviewer->site_hub->admissions.items;
+    Gvk gvk = gvk_of(object);
+    if (!run->reviewer->borrows_openshift || !str_has_suffix(gvk.group, STR(".openshift.io")) ||
+        !target_find_kind(openshift->target, object_api_version(object), gvk.kind))
+        return;
+    *verdict = admission_review(verdict->findings.arena, openshift, &(AdmissionRequest){object});
+    *run->reviewer->borrows_openshift = true;
 }
 
 static void check_defined_once(Run *run, const Target *target, const Node *object, Findings *findings)
@@ -71,6 +91,8 @@ static void adjust_verdict(void *context, const Target *target, const Node *obje
     }
     if (kind == DEPLOYMENT_CHART && verdict->status == VERDICT_SKIPPED)
         retry_with_shared_definitions(run, target, object, verdict);
+    if (kind == DEPLOYMENT_CHART && verdict->status == VERDICT_SKIPPED)
+        retry_on_openshift(run, object, verdict);
     temper_for_rival_definitions(verdict);
     if (kind == DEPLOYMENT_CHART)
         check_defined_once(run, target, object, &verdict->findings);
@@ -78,10 +100,22 @@ static void adjust_verdict(void *context, const Target *target, const Node *obje
         references_check(&run->reviewer->references, object, &verdict->findings);
     if (verdict->findings.causes.len && verdict->status != VERDICT_ERROR)
         verdict->status = VERDICT_INVALID;
-    if (run->is_partial)
+    if (run->is_partial || (verdict->findings.causes.len && is_on_every_cluster(object)))
         temper_for_partial_object(verdict);
     if (kind != DEPLOYMENT_CHART)
         temper_for_placeholders(verdict);
+}
+
+// A chart that asks for values, as `required` does, is broken only if it has been given its own.
+static const char *excuse_chart(void *context, ChartObstacle obstacle)
+{
+    static const char *const excuses[] = {
+        [OBSTACLE_IS_LIBRARY] = "it is a library",
+        [OBSTACLE_LACKS_DEPENDENCIES] = "its dependencies are not vendored",
+        [OBSTACLE_WANTS_VALUES] = "it needs values; name them in " CONFIG_FILE_NAME,
+    };
+    const Run *run = context;
+    return obstacle == OBSTACLE_WANTS_VALUES && run->deployment->is_configured ? NULL : excuses[obstacle];
 }
 
 static void run_start(Run *run, Arena *results, const Reviewer *reviewer, const Deployment *deployment)
@@ -89,7 +123,7 @@ static void run_start(Run *run, Arena *results, const Reviewer *reviewer, const 
     const Validation *shared = reviewer->validation;
     *run = (Run){reviewer, deployment, .settings = *shared->settings};
     capture_start(&run->capture, results);
-    run->settings.hooks = (ValidationHooks){run, .adjust = adjust_verdict};
+    run->settings.hooks = (ValidationHooks){run, .adjust = adjust_verdict, excuse_chart};
     run->validation = (Validation){&run->settings, &run->capture.report,
                                    .admissions = {shared->admissions.items, shared->admissions.len},
                                    .crds = CRD_SET_EMPTY, .old.arena = &run->arena};
@@ -132,37 +166,6 @@ static void review_objects(Run *run)
     }
 }
 
-// Why a chart that fails to render is nonetheless not broken; or NULL.
-static const char *excuse_for(const Cause *cause, bool is_configured)
-{
-    if (str_contains(cause->message, STR("missing in charts/")))
-        return "its dependencies are not vendored";
-    if (str_contains(cause->message, STR("library chart")))
-        return "it is a library";
-    bool wants_values = str_contains(cause->message, STR("execution error at")) ||
-                        str_contains(cause->message, STR("values don't meet")) ||
-                        str_contains(cause->message, STR("nil pointer evaluating")) ||
-                        str_has_prefix(cause->field, STR("/"));
-    return wants_values && !is_configured ? "it needs values; name them in " CONFIG_FILE_NAME : NULL;
-}
-
-static void excuse_chart(Run *run)
-{
-    FOR_EACH (result, &run->capture.results) {
-        const char *excuse = result->kind.len || !result->causes.len
-                                 ? NULL
-                                 : excuse_for(result->causes.items, run->deployment->is_configured);
-        if (excuse)
-            *result =
-                (Result){result->file, .kind = STR("chart"), .target = result->target, .status = STATUS_SKIPPED,
-                         .skip_reason = str_format(run->capture.arena, "%.*s: %s", STR_ARG(result->file), excuse)};
-        else if (result->status == STATUS_ERROR)  // One broken chart is a finding, not a failure of the run.
-            result->status = STATUS_INVALID;
-        if (run->deployment->is_configured && !excuse)
-            result->via = run->deployment->name;
-    }
-}
-
 static void review_chart(Run *run)
 {
     const ChartUse *use = &run->deployment->chart;
@@ -172,14 +175,21 @@ static void review_chart(Run *run)
     Admission *own =
         arena_copy(&run->arena, run->validation.admissions.items, run->validation.admissions.len * sizeof *own);
     run->validation.admissions.items = own;
-    FOR_EACH (admission, &run->validation.admissions)
+    FOR_EACH (admission, &run->validation.admissions) {
         admission->crds = &run->validation.crds;
+        admission->warns_of_duplicates = true;
+    }
     if (user_values_read(&(ValueFlags){.files = use->value_files}, &run->settings.values, &failure))
         validation_review_chart(&run->validation, use->path, &run->capture.part);
     else
         report_add(&run->capture.report, &run->capture.part,
                    &(Result){use->path, .status = STATUS_INVALID, .causes = failure.causes, .may_be_secret = true});
-    excuse_chart(run);
+    FOR_EACH (result, &run->capture.results) {
+        if (result->status == STATUS_ERROR)  // One broken chart is a finding, not a failure of the run.
+            result->status = STATUS_INVALID;
+        if (run->deployment->is_configured)
+            result->via = run->deployment->name;
+    }
 }
 
 static void review_sites(Run *run)

@@ -15,7 +15,8 @@ typedef struct {
     const Validation *site_hub;    // for what SiteConfigs generate
     const Deployments *deployments;
     References references;
-    const Deployments *earlier;  // the same repository at another revision, or NULL
+    const Deployments *earlier;      // the same repository at another revision, or NULL
+    atomic_bool *borrows_openshift;  // NULL if the target was set; else, whether a chart has needed OpenShift's kinds
 } Reviewer;
 
 // The results hold copies of all that they need, the lines of their excerpts too.

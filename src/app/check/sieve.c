@@ -138,6 +138,17 @@ static bool is_news(Sieve *sieve, const Result *result, Position position, Str t
                    sieve->merges_targets ? key : str_concat(sieve->arena, result->target, key));
 }
 
+// A note tends to be about a kind, not about a place, so a person needs it once.
+static void drop_repeated_notes(Sieve *sieve, RemarkList *notes)
+{
+    size_t kept = 0;
+    FOR_EACH (note, notes)
+        if (!map_find(&sieve->shown, note->text) &&
+            map_add(sieve->arena, &sieve->shown, str_copy(sieve->arena, note->text)))
+            notes->items[kept++] = *note;
+    notes->len = kept;
+}
+
 static void keep_new_remarks(Sieve *sieve, const Result *result, RemarkList *remarks)
 {
     size_t kept = 0;
@@ -155,6 +166,38 @@ bool sieve_take_news(Sieve *sieve, Result *result)
             result->causes.items[kept++] = *cause;
     result->causes.len = kept;
     keep_new_remarks(sieve, result, &result->warnings);
-    keep_new_remarks(sieve, result, &result->notes);
+    if (sieve->merges_targets)
+        drop_repeated_notes(sieve, &result->notes);
+    else
+        keep_new_remarks(sieve, result, &result->notes);
     return kept > 0 || before == 0;
+}
+
+static StrList keys_of_findings(Arena *arena, const Result *result)
+{
+    StrList keys = {0};
+    FOR_EACH (cause, &result->causes)
+        VEC_PUSH(arena, &keys, finding_key(arena, result, cause->position, cause->message));
+    const RemarkList *lists[] = {&result->warnings, &result->notes};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        FOR_EACH (remark, lists[i])
+            VEC_PUSH(arena, &keys, finding_key(arena, result, remark->position, remark->text));
+    return keys;
+}
+
+void sieve_find_common(Arena *arena, const Result *results, size_t count, size_t target_count, bool *are_common)
+{
+    Map pairs = {0}, targets = {0};  // how many targets have each finding
+    StrList *keys = ARENA_NEW(arena, StrList, count);
+    for (size_t i = 0; i < count; i++) {
+        keys[i] = keys_of_findings(arena, &results[i]);
+        FOR_EACH (key, &keys[i])
+            if (map_add(arena, &pairs, str_concat(arena, results[i].target, *key)))
+                map_entry(arena, &targets, *key)->number++;
+    }
+    for (size_t i = 0; i < count; i++) {
+        are_common[i] = true;
+        FOR_EACH (key, &keys[i])
+            are_common[i] &= map_find(&targets, *key)->number == target_count;
+    }
 }

@@ -28,5 +28,8 @@ void sieve_excuse(Sieve *sieve, Result *result);
 // Takes out what has been shown. False if that leaves nothing to say of an invalid object.
 bool sieve_take_news(Sieve *sieve, Result *result);
 
+// For each result, whether every target has all of its findings.
+void sieve_find_common(Arena *arena, const Result *results, size_t count, size_t target_count, bool *are_common);
+
 // What identifies a finding within one run, whichever overlay or target it came through.
 Str finding_key(Arena *arena, const Result *result, Position position, Str text);

@@ -45,8 +45,8 @@ static bool has_placeholder(Str text)
             (c == '_' && next == '_'))
             return true;
     }
-    static const char *const words[] = {"REPLACE",     "CHANGEME", "CHANGE_ME", "CHANGE-ME",
-                                        "PLACEHOLDER", "YOUR_",    "YOUR-",     "TODO"};
+    static const char *const words[] = {"REPLACE", "CHANGEME", "CHANGE_ME", "CHANGE-ME", "PLACEHOLDER",
+                                        "YOUR_",   "YOUR-",    "TODO",      "HERE"};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         if (str_contains(text, str_from(words[i])))
             return true;

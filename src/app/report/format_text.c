@@ -133,12 +133,56 @@ static void add_targets(Buf *out, const StrList *targets)
     }
 }
 
+typedef VEC(const MapEntry *) SkippedList;
+
+// Many things that were skipped for one reason share a paragraph, in which a kind goes without its apiVersion.
+static void add_skipped_together(Buf *out, Str reason, const SkippedList *list)
+{
+    enum { WIDTH = 116 };
+    size_t total = 0, column = WIDTH;
+    FOR_EACH (skipped, list)
+        total += (*skipped)->number;
+    buf_printf(out, "Not checked: %zu%.*s:", total, STR_ARG(reason));
+    FOR_EACH (skipped, list) {
+        Str first, name;
+        str_cut(str_trim_suffix((*skipped)->key, reason), ' ', &first, &name);
+        bool wraps = column + name.len > WIDTH;
+        buf_add_c(out, wraps ? "\n    " : " ");
+        size_t start = out->len;
+        buf_add(out, name);
+        if ((*skipped)->number > 1)
+            buf_printf(out, " (%zu)", (*skipped)->number);
+        buf_add_byte(out, skipped == &VEC_LAST(list) ? '\n' : ',');
+        column = (wraps ? 4 : column + 1) + out->len - start;
+    }
+}
+
+static void add_skipped(const Report *report, Buf *out)
+{
+    enum { MOST_LINES_FOR_A_REASON = 5 };
+    AUTO_ARENA Arena arena = {0};
+    Map by_reason = {0};
+    FOR_EACH (skipped, &report->skipped) {
+        Str reason = str_skip(skipped->key, str_index(skipped->key, STR(" (")));
+        MapEntry *entry = map_entry(&arena, &by_reason, reason);
+        entry->value = entry->value ? entry->value : ARENA_NEW(&arena, SkippedList, 1);
+        VEC_PUSH(&arena, (SkippedList *)entry->value, skipped);
+    }
+    FOR_EACH (entry, &by_reason) {
+        const SkippedList *list = entry->value;
+        if (list->len > MOST_LINES_FOR_A_REASON)
+            add_skipped_together(out, entry->key, list);
+        else
+            FOR_EACH (skipped, list)
+                buf_printf(out, "Not checked: %zu of %.*s\n", (*skipped)->number, STR_ARG((*skipped)->key));
+    }
+}
+
 void report_add_summary(const Report *report, Buf *out)
 {
     const Palette *palette = report->palette;
     const Tally *tally = &report->tally;
-    FOR_EACH (skipped, &report->skipped)
-        buf_printf(out, "Not checked: %zu of %.*s\n", skipped->number, STR_ARG(skipped->key));
+    add_skipped(report, out);
     FOR_EACH (footnote, &report->footnotes) {
         buf_add_c(out, "Note: ");
         terminal_add_text(out, *footnote);

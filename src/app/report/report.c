@@ -101,6 +101,10 @@ static void note_skipped(ReportPart *part, const Result *result)
 {
     enum { LONGEST_NAME = 120 };
     Str names[] = {result->api_version, result->kind};
+    if (result->api_version.len == 0) {  // a chart or a build
+        names[0] = result->kind;
+        names[1] = result->name.len ? result->name : result->file;
+    }
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         bool is_ciphertext = str_has_prefix(names[i], STR("ENC["));
         terminal_add_text(&part->skipped, is_ciphertext

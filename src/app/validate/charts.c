@@ -6,6 +6,14 @@
 static void report_failure(const Validation *validation, Str path, Str target, const ChartFailure *failure,
                            ReportPart *part)
 {
+    const ValidationHooks *hooks = &validation->settings->hooks;
+    const char *excuse = hooks->excuse_chart ? hooks->excuse_chart(hooks->context, failure->obstacle) : NULL;
+    if (excuse) {
+        report_add(validation->report, part,
+                   &(Result){path, .kind = STR("chart"), .target = target, .status = STATUS_SKIPPED,
+                             .skip_reason = str_from(excuse)});
+        return;
+    }
     Result result = {path, .target = target, .causes = failure->causes};
     result.status = chart_failure_is_bad_input(failure) ? STATUS_ERROR : STATUS_INVALID;
     FOR_EACH (cause, &failure->causes)

@@ -15,6 +15,7 @@ typedef struct {
     void *context;
     bool (*ignores)(void *context, Str path);
     void (*adjust)(void *context, const Target *target, const Node *object, Verdict *verdict);
+    const char *(*excuse_chart)(void *context, ChartObstacle obstacle);  // why it is skipped; NULL if it fails
 } ValidationHooks;
 
 // As the command line gives them.

@@ -87,6 +87,8 @@ bool chart_fail_in_template(ChartFailure *failure, const TmplError *error)
     }
     Str message = str_trim_prefix(str_trim_prefix(frames[0].message, STR("error calling fail: ")),
                                   STR("error calling required: "));
+    if (message.len < frames[0].message.len)
+        failure->obstacle = OBSTACLE_WANTS_VALUES;
     chart_fail(failure, CAUSE_RENDERING, shown ? start_of_expression(shown) : NOWHERE, "%.*s", STR_ARG(message));
     VEC_LAST(&failure->causes).hint = buf_str(&hint);
     return false;

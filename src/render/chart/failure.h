@@ -5,12 +5,16 @@
 #include "core/base/error.h"
 #include "lang/template/error.h"
 
+// What stops a chart that may well be sound.
+typedef enum { OBSTACLE_NONE, OBSTACLE_IS_LIBRARY, OBSTACLE_LACKS_DEPENDENCIES, OBSTACLE_WANTS_VALUES } ChartObstacle;
+
 // Start with {.arena = arena}. A cause is CAUSE_UNREADABLE if the input or the command line is at fault, and
 // CAUSE_RENDERING if they could be read but the chart refuses them or fails.
 typedef struct {
     Arena *arena;
     CauseList causes;
     StrList unchecked;  // what was passed over, even if nothing failed
+    ChartObstacle obstacle;
 } ChartFailure;
 
 // All return false, so that failing takes one line.

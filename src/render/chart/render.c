@@ -15,15 +15,18 @@ enum { LONGEST_RELEASE_NAME = 53 };
 
 static bool check_installable(const Chart *chart, ChartFailure *failure)
 {
-    if (chart_is_library(chart))
+    if (chart_is_library(chart)) {
+        failure->obstacle = OBSTACLE_IS_LIBRARY;
         return chart_refuse(failure, node_position(helm_field(chart->metadata.node, "type")),
                             "library charts are not installable");
+    }
     FOR_EACH (dependency, &chart->metadata.dependencies) {
         bool is_present = false;
         FOR_EACH (subchart, &chart->subcharts)
             is_present |= str_eq((*subchart)->metadata.name, dependency->name);
         if (is_present)
             continue;
+        failure->obstacle = OBSTACLE_LACKS_DEPENDENCIES;
         chart_refuse(failure, node_position(dependency->node),
                      "found in Chart.yaml, but missing in charts/ directory: %.*s", STR_ARG(dependency->name));
         chart_hint(failure, "run `helm dependency build %.*s` to fetch it", STR_ARG(chart->location));

@@ -104,6 +104,7 @@ static void check_chart(const SchemaCheck *check, const Chart *chart, const Scop
         chart_refuse(failure, NOWHERE, "%s", err.message);
     JsonViolations violations = node ? jsonschema_validate(&scratch, schema, node) : (JsonViolations){0};
     FOR_EACH (violation, &violations) {
+        failure->obstacle = OBSTACLE_WANTS_VALUES;
         chart_fail(failure, CAUSE_RENDERING, find_origin(check->given, scope, scope, violation->field),
                    "values don't meet the schema of %.*s: at '%.*s': %.*s", STR_ARG(scope->name),
                    STR_ARG(violation->pointer), STR_ARG(violation->message));

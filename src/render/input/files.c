@@ -31,6 +31,18 @@ Str render_real_path(Render *render, Str path)
     return str_from(render_cached(render, resolve, path, NULL));
 }
 
+bool render_fail_missing(Render *render, const Node *at, Str path, const char *more)
+{
+    // ZTP's reference manifests come from a container image, and a repository may leave them to its pipeline.
+    Str reference = STR("source-crs/");
+    bool is_reference = str_has_prefix(node_string(at), reference) && str_contains(path, reference);
+    Str folder = is_reference ? str_slice(path, 0, str_last_index(path, reference) + reference.len) : STR("");
+    if (is_reference && file_type(str_to_c(render->arena, folder)) == FILE_MISSING)
+        return render_out_of_reach(render, at, "%.*s: no such file or directory; copy ZTP's source-crs there",
+                                   STR_ARG(path));
+    return render_fail(render, at, "%.*s: no such file or directory%s", STR_ARG(path), more);
+}
+
 bool path_is_within(Str path, Str folder)
 {
     folder = str_trim_suffix(folder, STR("/"));

@@ -8,6 +8,9 @@
 // A path that a file gives, from the folder that it is relative to.
 Str render_path(Arena *arena, Str folder, Str path);
 
+// Fails for a file that is not there. `more` ends the message.
+bool render_fail_missing(Render *render, const Node *at, Str path, const char *more);
+
 // Absolute, and without symbolic links. Empty if there is no such file.
 Str render_real_path(Render *render, Str path);
 

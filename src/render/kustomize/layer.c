@@ -67,8 +67,7 @@ static bool report_missing(Layer *layer, Str path, const Node *at)
         FOR_EACH (entry, &neighbours)
             if (entry->type != FILE_MISSING)
                 suggestion_offer(&nearest, entry->name);
-    return render_fail(layer->render, at, "%.*s: no such file or directory%s", STR_ARG(shown(layer, absolute)),
-                       did_you_mean(arena, nearest.best));
+    return render_fail_missing(layer->render, at, shown(layer, absolute), did_you_mean(arena, nearest.best));
 }
 
 // The real path of something that the kustomization names. Nothing after a failure.

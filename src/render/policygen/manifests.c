@@ -25,7 +25,7 @@ static Str path_under_folder(const Generation *generation, const Node *written)
     Str path = render_path(render->arena, generation->folder, node_string(written));
     Str real = render_real_path(render, path), folder = render_real_path(render, generation->folder);
     if (real.len == 0)
-        render_fail(render, written, "%s: no such file or directory", path.ptr);
+        render_fail_missing(render, written, path, "");
     else if (str_eq(real, folder))
         render_fail(render, written, "the path may not be the folder of the kustomization itself");
     else if (!path_is_within(real, folder))
