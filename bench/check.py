@@ -36,7 +36,7 @@ def race(title: str, folder: Path, flags: list[str], renderers: list[list[str]],
         found = [int(number) for number in re.findall(r"^Summary: (\d+) resource", output, re.M)]
         return len(found) == len(renderers) and count / 2 < sum(found) <= count
 
-    ours = Contender("muster check", [MUSTER, "check", *flags], lambda _, output: f"\n{count} objects" in output, folder)
+    ours = Contender("muster check", [MUSTER, "check", *flags], lambda _, text: f"\n{count} objects" in text, folder)
     peer = Contender(f"{Path(renderers[0][0]).name} | kubeconform", ["sh", "-c", script], peers_did_the_work, folder)
     compare(f"{title}, {count} objects", ours, peer)
 
@@ -66,7 +66,8 @@ def race_charts(checkouts: Path, scratch: Path) -> None:
 
 def race_builds(repository: Path, scratch: Path) -> None:
     """muster goes first, so that kustomize is never given anything remote."""
-    built = [root for root in roots(repository) if subprocess.run([MUSTER, *ARGUMENTS, root], capture_output=True).stdout]
+    outputs = {root: subprocess.run([MUSTER, *ARGUMENTS, root], capture_output=True) for root in roots(repository)}
+    built = [root for root, output in outputs.items() if output.stdout]
     renderers = [[find_peer("kustomize"), *ARGUMENTS, str(root)] for root in built]
     race(f"{len(built)} roots of {repository.name}", repository, [], renderers, scratch)
 
