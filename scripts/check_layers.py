@@ -13,7 +13,7 @@ LAYERS = """
     api/kube api/kubecel api/jsonschema api/schema api/catalog api/crd api/builtin api/admission api/client
     render/input render/chart render/site render/policygen render/kustomize render/flux
     fleet/policy fleet/controller fleet/agent fleet/hub fleet/automation
-    app/report app/validate app/policy app/verify app/check app/cli
+    app/report app/validate app/policy app/verify app/check app/plan app/cli
 """.split()
 INCLUDE = re.compile(r'#\s*include\s+"([^"]*/[^"]*)"')
 

@@ -146,8 +146,7 @@ static void check_finding(Checker *checker, const Finding *finding)
     preview(checker, finding, fields);
 }
 
-// The place says where the template is, so its source need not be quoted.
-static Str without_source(Str message)
+Str template_error_without_source(Str message)
 {
     size_t start = str_last_index(message, STR(": template: tmpl:"));
     if (start == STR_NOT_FOUND)
@@ -178,7 +177,8 @@ static void check_template(Checker *checker, const TemplateResult *template)
     FOR_EACH (finding, &template->findings)
         check_finding(checker, finding);
     if (!template->condition.compliant && (template->failed || template->findings.len == 0))
-        result_add_violation(arena, &checker->result, template->place, without_source(template->condition.message));
+        result_add_violation(arena, &checker->result, template->place,
+                             template_error_without_source(template->condition.message));
 }
 
 Result policy_check(Arena *arena, Cluster *cluster, const FoundPolicy *found)

@@ -7,6 +7,9 @@
 // Violations and errors are the result's causes, the preview is its notes, and surprises are its warnings.
 Result policy_check(Arena *arena, Cluster *cluster, const FoundPolicy *found);
 
+// A template's error quotes all its source, which is needless where a place is given.
+Str template_error_without_source(Str message);
+
 // The words for a summary, in place of "objects", "valid" and "invalid".
 typedef struct {
     const char *one, *many, *good, *bad;

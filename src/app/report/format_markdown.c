@@ -1,8 +1,9 @@
 // A table of findings for a pull-request comment or a job summary; then the summary.
+#include "app/report/markdown.h"
 #include "app/report/report.h"
 
-// As a code span, in which HTML, links and @mentions are plain text. Its fence outruns any backticks inside.
-static void add_code_cell(Buf *out, Arena *arena, Str text)
+// Its fence outruns any backticks inside.
+void markdown_add_cell(Buf *out, Arena *arena, Str text)
 {
     Buf shown = {.arena = arena};
     terminal_add_text(&shown, text);
@@ -25,9 +26,9 @@ static void add_row(ReportPart *part, const char *level, Place place, Str paragr
 {
     Arena *arena = &part->arena;
     buf_printf(&part->text, "| %s |", level);
-    add_code_cell(&part->text, arena,
-                  place.line ? str_format(arena, "%.*s:%u", STR_ARG(place.file), place.line) : place.file);
-    add_code_cell(&part->text, arena, str_replace_all(arena, paragraph, STR("\n"), STR(" ")));
+    markdown_add_cell(&part->text, arena,
+                      place.line ? str_format(arena, "%.*s:%u", STR_ARG(place.file), place.line) : place.file);
+    markdown_add_cell(&part->text, arena, str_replace_all(arena, paragraph, STR("\n"), STR(" ")));
     buf_add_byte(&part->text, '\n');
 }
 

@@ -15,11 +15,9 @@ static bool is_near_a_secret(Position position)
     return source && (str_contains(source->text, STR("Secret")) || str_contains(source->text, STR("secretGenerator")));
 }
 
-void build_report_remarks(const Validation *validation, const FluxUnit *unit, Arena *arena, ReportPart *part)
+Result build_result(Arena *arena, const FluxUnit *unit)
 {
     const Render *render = &unit->render;
-    if (!render->failed && render->errors.len == 0 && render->warnings.len == 0)
-        return;
     Result result = result_about(unit->kustomization);
     if (!unit->kustomization) {
         Str file = kustomization_path(arena, unit->folder);
@@ -32,6 +30,15 @@ void build_report_remarks(const Validation *validation, const FluxUnit *unit, Ar
         result.may_be_secret |= is_near_a_secret(note->position);
     if (render->failed && !render->out_of_reach && !render->failure.position.source)
         result.status = STATUS_ERROR;
+    return result;
+}
+
+void build_report_remarks(const Validation *validation, const FluxUnit *unit, Arena *arena, ReportPart *part)
+{
+    const Render *render = &unit->render;
+    if (!render->failed && render->errors.len == 0 && render->warnings.len == 0)
+        return;
+    Result result = build_result(arena, unit);
     report_add(validation->report, part, &result);
 }
 

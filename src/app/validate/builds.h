@@ -17,6 +17,9 @@ struct Validation;
 // Whether the path is built, rather than read as it is.
 bool build_is_at(Arena *arena, const BuildSettings *settings, Str path);
 
+// What the build itself said: why it failed, and what it warns of.
+Result build_result(Arena *arena, const FluxUnit *unit);
+
 // Adds a result if the build failed or warned.
 void build_report_remarks(const struct Validation *validation, const FluxUnit *unit, Arena *arena, ReportPart *part);
 

@@ -17,21 +17,20 @@ struct PreparedTemplate {
     TmplSet *set;
 };
 
-// The first key or string in the tree that holds the text.
-static const Node *find_mention(const Node *tree, Str text)
+const Node *tree_find_mention(const Node *tree, Str text)
 {
     const Node *found = str_contains(node_string(tree), text) ? tree : NULL;
     for (size_t i = 0; !found && i < node_item_count(tree); i++)
-        found = find_mention(tree->items[i], text);
+        found = tree_find_mention(tree->items[i], text);
     for (size_t i = 0; !found && i < node_member_count(tree); i++)
-        if (!(found = find_mention(tree->members[i].key, text)))
-            found = find_mention(tree->members[i].value, text);
+        if (!(found = tree_find_mention(tree->members[i].key, text)))
+            found = tree_find_mention(tree->members[i].value, text);
     return found;
 }
 
 bool tree_mentions(const Node *tree, Str text)
 {
-    return find_mention(tree, text) != NULL;
+    return tree_find_mention(tree, text) != NULL;
 }
 
 bool tree_has_templates(const Node *tree)
@@ -61,8 +60,9 @@ static Position place_of_error(const PreparedTemplate *template, const TmplError
     Str line = {0};
     source_line(template->text, at.line, &(LineCursor){0}, &line);
     size_t start = str_index(line, STR("{{"));
-    const Node *holder =
-        start == STR_NOT_FOUND ? NULL : find_mention(template->original, str_trim_right(str_skip(line, start), "'\""));
+    const Node *holder = start == STR_NOT_FOUND
+                             ? NULL
+                             : tree_find_mention(template->original, str_trim_right(str_skip(line, start), "'\""));
     return node_position(holder ? holder : template->original);
 }
 

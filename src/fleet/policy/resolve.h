@@ -36,7 +36,8 @@ typedef struct {
 
 typedef struct PreparedTemplate PreparedTemplate;
 
-// Whether a key or a string anywhere in the tree holds the text.
+// The first key or string in the tree that holds the text, or whether there is one.
+const Node *tree_find_mention(const Node *tree, Str text);
 bool tree_mentions(const Node *tree, Str text);
 
 // Whether there is anything for a managed cluster to resolve.

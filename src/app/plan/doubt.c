@@ -1,0 +1,185 @@
+// A cluster that has yet to join has no claims, no conditions, and none of the labels that the hub works out; and a
+// hub may have cluster sets that the files lack. The scheduler says no to all of those, where the honest answer is
+// maybe.
+#include "api/kube/object.h"
+#include "api/kube/selector_query.h"
+#include "api/kube/timestamp.h"
+#include "app/plan/steps.h"
+#include "app/plan/words.h"
+#include "core/doc/edit.h"
+#include "core/doc/literal.h"
+#include "fleet/hub/scheduler.h"
+
+typedef enum { NO, MAYBE, YES } Answer;  // so that MIN is "and", and MAX is "or"
+
+typedef struct {
+    Arena *arena;
+    const Node *cluster;
+    bool has_joined;
+    Str unknown;  // the first thing that made an answer MAYBE
+} Question;
+
+bool label_is_set_by_hub(Str key)
+{
+    return str_is(key, "name") || str_is(key, "vendor") || str_is(key, "cloud") || str_is(key, "clusterID") ||
+           str_has_prefix(key, STR("openshiftVersion")) ||
+           str_has_prefix(key, STR("feature.open-cluster-management.io/"));
+}
+
+static Answer maybe(Question *question, const char *what, Str key)
+{
+    if (question->unknown.len == 0)
+        question->unknown = str_concat(question->arena, str_from(what), key);
+    return MAYBE;
+}
+
+// `term` is a selector that asks about one key.
+static Answer ask_label(Question *question, Str key, const Node *term)
+{
+    const Node *labels = object_labels(question->cluster), *value = node_get(labels, key);
+    bool matches = selector_matches(term, labels);
+    bool is_open =
+        !question->has_joined && label_is_set_by_hub(key) && (!value || str_is(node_string(value), "auto-detect"));
+    if (is_open && str_is(key, "name"))
+        is_open = matches !=
+                  selector_matches(term, MAP_OF(question->arena, {"name", .text = object_name(question->cluster)}));
+    return is_open ? maybe(question, "the label ", key) : matches ? YES : NO;
+}
+
+static Answer ask_labels(Question *question, const Node *selector)
+{
+    Arena *arena = question->arena;
+    Answer answer = YES;
+    FOR_MEMBERS (label, node_get(selector, STR("matchLabels"))) {
+        Answer own =
+            ask_label(question, member_name(label), MAP_OF(arena, {"matchLabels", node_new_map(arena, label, 1)}));
+        answer = MIN(answer, own);
+    }
+    FOR_ITEMS (term, node_get(selector, STR("matchExpressions"))) {
+        Answer own = ask_label(question, node_string_at(term, "key"),
+                               MAP_OF(arena, {"matchExpressions", node_new_list(arena, &term, 1)}));
+        answer = MIN(answer, own);
+    }
+    return answer;
+}
+
+// For a cluster that has joined, claims and conditions are the scheduler's to judge, so they count as YES here.
+static Answer ask_predicate(Question *question, const Node *required)
+{
+    Answer answer = ask_labels(question, node_get(required, STR("labelSelector")));
+    if (answer != NO && node_item_count(node_at(required, "celSelector.celExpressions")))
+        return maybe(question, "", STR("a celSelector"));
+    if (answer != NO && !question->has_joined && !selector_is_empty(node_get(required, STR("claimSelector"))))
+        return maybe(question, "", STR("claims"));
+    return answer;
+}
+
+static Answer ask(Question *question, const Node *spec)
+{
+    const Node *predicates = node_at(spec, "predicates"), *listed = node_at(spec, "clusters");
+    Answer answer = node_item_count(predicates) || node_item_count(listed)
+                        ? NO
+                        : ask_labels(question, node_at(spec, "clusterSelector"));
+    FOR_ITEMS (entry, listed)
+        answer = str_eq(node_string_at(entry, "name"), object_name(question->cluster)) ? YES : answer;
+    FOR_ITEMS (predicate, predicates) {
+        Answer own = ask_predicate(question, node_get(predicate, STR("requiredClusterSelector")));
+        answer = MAX(answer, own);
+    }
+    if (answer != NO && !question->has_joined && node_item_count(node_at(spec, "clusterConditions")))
+        return maybe(question, "", STR("conditions"));
+    return answer;
+}
+
+// What the files lack of the sets that a Placement chooses from, or nothing.
+static Str find_lacking_set(Arena *arena, Cluster *hub, const Node *placement)
+{
+    Str namespace = object_namespace(placement);
+    const Node *wanted = node_at(placement, "spec.clusterSets");
+    NodeList bindings = {0};
+    StrList bound = {0};
+    if (str_is(object_kind(placement), "PlacementRule") ||
+        !cluster_list_optional(arena, hub, (ClusterQuery){&resource_cluster_set_bindings, namespace}, &bindings, NULL))
+        return STR("");
+    FOR_EACH (binding, &bindings) {
+        Str name = node_string_at(*binding, "spec.clusterSet");
+        const Node *set;
+        VEC_PUSH(arena, &bound, name);
+        if ((node_item_count(wanted) == 0 || node_list_has_string(wanted, name)) &&
+            cluster_get(arena, hub, &resource_cluster_sets, STR(""), name, &set, NULL) != CLUSTER_OK)
+            return str_format(arena, "the files have no ManagedClusterSet %.*s", STR_ARG(name));
+    }
+    FOR_ITEMS (name, wanted)
+        if (!str_list_contains(&bound, node_string(name)))
+            return str_format(arena, "the files have no ManagedClusterSetBinding of %.*s in %.*s",
+                              STR_ARG(node_string(name)), STR_ARG(namespace));
+    return bound.len ? STR("")
+                     : str_format(arena, "the files have no ManagedClusterSetBinding in %.*s", STR_ARG(namespace));
+}
+
+static Map choose_without(Arena *arena, Cluster *hub, const Node *placement, const char *keys)
+{
+    const Node *spec = node_get(placement, STR("spec"));
+    for (Str rest = str_from(keys), key; str_next(&rest, ' ', &key);)
+        spec = node_without(arena, spec, key);
+    Choice choice = {0};
+    Map chosen = {0};
+    if (placement_choose(arena, hub, node_with(arena, placement, STR("spec"), spec), &(StrList){0}, timestamp_now(),
+                         &choice, NULL))
+        FOR_EACH (name, &choice.clusters)
+            map_add(arena, &chosen, *name);
+    return chosen;
+}
+
+// Which of several that match are taken depends on scores, and on what the hub chose before.
+static void doubt_the_pick(Plan *plan, Arena *scratch, PlanPlacement *placement)
+{
+    const Node *object = placement->object;
+    if (!node_at(object, "spec.numberOfClusters") && !node_at(object, "spec.clusterReplicas"))
+        return;
+    Map matching = choose_without(scratch, &plan->hub->cluster, object, "numberOfClusters clusterReplicas");
+    if (matching.len == placement->chosen.len || placement->chosen.len == 0)
+        return;
+    FOR_EACH (entry, &matching)
+        if (!plan_clusters_have(&placement->chosen, map_get(&plan->hub->clusters, entry->key)))
+            VEC_PUSH(plan->arena, &placement->undecided, map_get(&plan->hub->clusters, entry->key));
+    placement->doubt = str_format(
+        plan->arena, "the hub picks %zu of the %zu clusters that match, and the plan takes the first by name",
+        placement->chosen.len, matching.len);
+}
+
+static Str doubt_about(Arena *arena, Str unknown)
+{
+    if (str_is(unknown, "a celSelector"))
+        return STR("it has a celSelector, which muster does not evaluate");
+    return str_format(arena, "it selects by %.*s, which a cluster has only once it has joined the hub",
+                      STR_ARG(unknown));
+}
+
+void placement_find_doubt(Plan *plan, PlanPlacement *placement, const NodeList *candidates)
+{
+    AUTO_ARENA Arena arena = {0};
+    AUTO_ARENA Arena scratch = {0};
+    Cluster *hub = &plan->hub->cluster;
+    doubt_the_pick(plan, &arena, placement);
+    Str lacking = find_lacking_set(&arena, hub, placement->object);
+    Map eligible = choose_without(&arena, hub, placement->object,
+                                  "predicates clusterSelector clusterConditions numberOfClusters clusterReplicas");
+    FOR_EACH (object, candidates) {
+        arena_reset(&scratch);
+        PlanCluster *cluster = map_get(&plan->hub->clusters, object_name(*object));
+        Question question = {&scratch, *object, node_member_count(node_get(*object, STR("status"))) > 0};
+        Answer answer = ask(&question, node_get(placement->object, STR("spec")));
+        if (answer == YES && placement->decision == DECIDED_NOT)  // The scheduler gave up on the whole Placement.
+            question = (Question){.unknown = STR("a celSelector")}, answer = MAYBE;
+        bool is_eligible = map_find(&eligible, cluster->name);
+        if (answer == NO || (is_eligible ? answer == YES : lacking.len == 0))
+            continue;
+        if (placement->doubt.len == 0)
+            placement->doubt =
+                is_eligible ? doubt_about(plan->arena, question.unknown) : str_copy(plan->arena, lacking);
+        if (!plan_clusters_have(&placement->chosen, cluster))
+            VEC_PUSH(plan->arena, &placement->undecided, cluster);
+    }
+    clusters_sort(&placement->undecided);
+}

@@ -1,0 +1,50 @@
+#include "app/plan/output.h"
+
+#include <unistd.h>
+
+#include "core/base/file.h"
+
+enum { MOST_NAMES = 4 };
+
+static void flush(PlanOutput *output)
+{
+    if (!output->failed)
+        output->failed = !file_write_all(STDOUT_FILENO, "stdout", buf_str(&output->text), &output->failure);
+    output->text.len = 0;
+}
+
+void plan_output_pause(PlanOutput *output)
+{
+    if (output->text.len >= KIB(64))
+        flush(output);
+    arena_reset(&output->scratch);
+}
+
+void plan_output_findings(const PlanOutput *output, const ReportFormat *format, Buf *out)
+{
+    Report report = {format, .palette = output->palette};
+    ReportPart part = {0};
+    FOR_EACH (finding, &output->plan->findings)
+        report_add(&report, &part, finding);
+    if (format->commit)
+        format->commit(&report, &part, out);
+    else
+        buf_add(out, buf_str(&part.text));
+    report_part_free(&part);
+}
+
+size_t plan_output_most_names(const PlanOutput *output)
+{
+    return output->names_all ? SIZE_MAX : MOST_NAMES;
+}
+
+bool plan_write(const Plan *plan, int format, bool names_all, Error *err)
+{
+    static PlanFormat *const formats[] = {plan_write_text, plan_write_json, plan_write_yaml, plan_write_markdown};
+    PlanOutput output = {plan, names_all, .palette = terminal_palette(STDOUT_FILENO)};
+    formats[format](&output);
+    flush(&output);
+    buf_free(&output.text);
+    arena_free(&output.scratch);
+    return !output.failed || error_set(err, "%s", output.failure.message);
+}

@@ -1,0 +1,283 @@
+#include "api/kube/object.h"
+#include "app/check/revision.h"
+#include "app/check/survey.h"
+#include "app/plan/steps.h"
+#include "app/plan/words.h"
+#include "app/validate/inputs.h"
+#include "core/base/path.h"
+#include "core/base/suggest.h"
+#include "core/doc/edit.h"
+#include "core/gostd/base64.h"
+#include "core/sys/crypto.h"
+#include "render/input/files.h"
+
+static int compare_with_replica(const void *cluster, const void *replica)
+{
+    return str_compare(((const PlanCluster *)cluster)->name, ((const PlanReplica *)replica)->cluster->name);
+}
+
+const PlanReplica *plan_find_replica(const PlanPolicy *policy, const PlanCluster *cluster)
+{
+    size_t count = policy->replicas.len;
+    return count ? bsearch(cluster, policy->replicas.items, count, sizeof(PlanReplica), compare_with_replica) : NULL;
+}
+
+static int compare_with_cluster(const void *cluster, const void *item)
+{
+    return str_compare(((const PlanCluster *)cluster)->name, (*(PlanCluster *const *)item)->name);
+}
+
+bool plan_clusters_have(const PlanClusters *clusters, const PlanCluster *cluster)
+{
+    return clusters->len &&
+           bsearch(cluster, clusters->items, clusters->len, sizeof(PlanCluster *), compare_with_cluster);
+}
+
+PlanSummary plan_summary(const Plan *plan)
+{
+    AUTO_ARENA Arena scratch = {0};
+    bool *reached = ARENA_NEW(&scratch, bool, plan->clusters.len);
+    PlanSummary summary = {0};
+    FOR_EACH (policy, &plan->policies) {
+        summary.policies += (*policy)->change != PLAN_REMOVED;
+        summary.undecided += (*policy)->undecided.len;
+        FOR_EACH (replica, &(*policy)->replicas) {
+            summary.changes[replica->change]++;
+            reached[replica->cluster->index] |= replica->change != PLAN_SAME;
+            summary.replicas += replica->change != PLAN_REMOVED;
+            summary.enforced += replica->change != PLAN_REMOVED && replica->enforced;
+            if (replica->compliance)
+                summary.compliance[replica->compliance->now]++;
+        }
+    }
+    FOR_EACH (cluster, &plan->clusters) {
+        summary.clusters += (*cluster)->change != PLAN_REMOVED;
+        summary.reached += reached[(*cluster)->index];
+    }
+    FOR_EACH (finding, &plan->findings) {
+        summary.errors += finding->causes.len;
+        summary.warnings += finding->warnings.len;
+        summary.has_unreadable |= finding->status == STATUS_ERROR;
+    }
+    return summary;
+}
+
+// Reading the settings.
+
+static Str first_above(Arena *arena, const StrList *paths, Str name)
+{
+    FOR_EACH (path, paths) {
+        FileType type = file_type(path->ptr);
+        Str folder = type == FILE_FOLDER || type == FILE_REGULAR ? folder_above_with(arena, *path, name) : STR("");
+        if (folder.len)
+            return folder;
+    }
+    return STR("");
+}
+
+static bool find_sources(Arena *arena, const PlanSettings *settings, PlanSources *sources, Error *err)
+{
+    FOR_EACH (path, &settings->paths)
+        if (!str_is(*path, "-") && file_type(path->ptr) == FILE_MISSING)
+            return error_set(err, "open %s: no such file or directory", path->ptr);
+    Config *config = ARENA_NEW(arena, Config, 1);
+    Str folder = first_above(arena, &settings->paths, STR(CONFIG_FILE_NAME)), first = settings->paths.items[0];
+    Str path = settings->config_path.len || !folder.len ? settings->config_path
+                                                        : path_join(arena, folder, STR(CONFIG_FILE_NAME));
+    if (path.len && !check_config_read(arena, path, config, err))
+        return false;
+    FOR_EACH (glob, &settings->excludes)
+        VEC_PUSH(arena, &config->excludes, *glob);
+    FOR_EACH (variable, &settings->variables)
+        VEC_PUSH(arena, &config->variables, *variable);
+    *sources = (PlanSources){first_above(arena, &settings->paths, STR(".git")), config, settings->paths};
+    if (sources->root.len == 0)
+        sources->root = config->folder.len ? config->folder : file_type(first.ptr) == FILE_FOLDER ? first : STR(".");
+    FOR_EACH (given, &settings->clusters) {
+        Str name, dump;
+        if (!str_cut(*given, '=', &name, &dump))
+            continue;
+        if (file_type(str_to_c(arena, dump)) == FILE_MISSING)
+            return error_set(err, "--cluster %s: no such file or directory", given->ptr);
+        VEC_PUSH(arena, &sources->dumps, dump);
+    }
+    return globs_check(&config->excludes, err);
+}
+
+// The hub's part.
+
+// A stand-in key is random, so that what it encrypts can be shown, and is the same for both revisions.
+static Plan *plan_new(Arena *arena, const PlanHub *like)
+{
+    Plan *plan = ARENA_NEW(arena, Plan, 1);
+    *plan = (Plan){arena, .hub = ARENA_NEW(arena, PlanHub, 1)};
+    char random[CIPHER_KEY_SIZE + CIPHER_IV_SIZE];
+    crypto_random_bytes(random, sizeof random);
+    const Node *key =
+        node_with_at(arena, object_new(arena, STR("v1"), STR("Secret"), STR(""), ENCRYPTION_SECRET), "data.key",
+                     node_new_string(arena, base64_encode(arena, (Str){random, CIPHER_KEY_SIZE})));
+    plan->hub->stand_in_key = like ? like->stand_in_key : key;
+    plan->hub->stand_in_iv =
+        like ? like->stand_in_iv : base64_encode(arena, (Str){random + CIPHER_KEY_SIZE, CIPHER_IV_SIZE});
+    return plan;
+}
+
+static void plan_hub(Plan *plan, const PlanSettings *settings, const HubObjects *objects)
+{
+    hub_fill(plan, objects, settings->namespace.len ? settings->namespace : STR("default"));
+    placements_decide(plan);
+    replicas_place(plan);
+}
+
+// Where the path lies in the earlier tree. What is outside the repository is the same for both.
+static Str in_earlier(Arena *arena, Str root, Str tree, Str path)
+{
+    Str root_key = path_key(arena, root), key = path_key(arena, path);
+    return path_is_within(key, root_key) ? path_join(arena, tree, path_relative(arena, root_key, key)) : path;
+}
+
+static PlanSources earlier_sources(Arena *arena, const PlanSources *now, Str tree)
+{
+    Config *config = arena_copy(arena, now->config, sizeof *config);
+    PlanSources earlier = {tree, config};
+    config->charts.items = NULL;
+    config->charts.len = config->charts.cap = 0;
+    FOR_EACH (use, &now->config->charts) {
+        ChartUse moved = {in_earlier(arena, now->root, tree, use->path), {0}, use->release_name, use->namespace};
+        FOR_EACH (file, &use->value_files)
+            VEC_PUSH(arena, &moved.value_files, in_earlier(arena, now->root, tree, *file));
+        VEC_PUSH(arena, &config->charts, moved);
+    }
+    FOR_EACH (path, &now->paths) {
+        Str moved = in_earlier(arena, now->root, tree, *path);
+        if (file_type(moved.ptr) == FILE_FOLDER || file_type(moved.ptr) == FILE_REGULAR)
+            VEC_PUSH(arena, &earlier.paths, moved);
+    }
+    FOR_EACH (dump, &now->dumps)
+        VEC_PUSH(arena, &earlier.dumps, in_earlier(arena, now->root, tree, *dump));
+    return earlier;
+}
+
+// A dump of the hub, and whatever came through a pipe, is no part of the change, and so counts for both revisions.
+static bool plan_changes(Plan *plan, const PlanSettings *settings, const PlanSources *sources,
+                         const HubObjects *objects, Error *err)
+{
+    Arena *arena = plan->arena;
+    Str tree = revision_check_out(arena, sources->root, settings->since, err);
+    if (tree.len == 0)
+        return error_wrap(err, "--since");
+    Plan *earlier = plan_new(arena, plan->hub);
+    PlanSources moved = earlier_sources(arena, sources, tree);
+    HubObjects old = sources_read(earlier, &moved);
+    if (earlier->findings.len)
+        plan_note(plan, "at %s, %s could not be rendered, so the policies there count as added", settings->since.ptr,
+                  words_count(arena, earlier->findings.len, "input", "inputs"));
+    FOR_EACH (found, objects)
+        if (found->is_piped || object_is_from_a_server(found->object))
+            VEC_PUSH(arena, &old, *found);
+    plan_hub(earlier, settings, &old);
+    changes_mark(plan, earlier);
+    plan->since = settings->since;
+    return true;
+}
+
+// Narrowing.
+
+static PlanCluster *find_cluster(const Plan *plan, Str name, Error *err)
+{
+    PlanCluster *cluster = map_get(&plan->hub->clusters, name);
+    Suggestion nearest = {.typed = name};
+    for (size_t i = 0; !cluster && i < plan->clusters.len; i++)
+        suggestion_offer(&nearest, plan->clusters.items[i]->name);
+    if (!cluster)
+        error_set(err, "--cluster: the files have no cluster \"%.*s\"%s", STR_ARG(name),
+                  did_you_mean(plan->arena, nearest.best));
+    return cluster;
+}
+
+static void keep_clusters(Plan *plan, PlanClusters kept)
+{
+    clusters_number(&kept);
+    plan->clusters = kept;
+    FOR_EACH (policy, &plan->policies) {
+        size_t replicas = 0, undecided = 0;
+        FOR_EACH (replica, &(*policy)->replicas)
+            if (plan_clusters_have(&kept, replica->cluster))
+                (*policy)->replicas.items[replicas++] = *replica;
+        FOR_EACH (cluster, &(*policy)->undecided)
+            if (plan_clusters_have(&kept, *cluster))
+                (*policy)->undecided.items[undecided++] = *cluster;
+        (*policy)->replicas.len = replicas;
+        (*policy)->undecided.len = undecided;
+    }
+}
+
+static bool plan_clusters(Plan *plan, const PlanSettings *settings, Error *err)
+{
+    PlanClusters named = {0};
+    FOR_EACH (given, &settings->clusters) {
+        Str name, dump;
+        bool has_dump = str_cut(*given, '=', &name, &dump);
+        PlanCluster *cluster = find_cluster(plan, name, err);
+        if (!cluster)
+            return false;
+        if (has_dump && cluster->dump.len)
+            return error_set(err, "--cluster: %.*s is given two dumps", STR_ARG(name));
+        VEC_PUSH(plan->arena, &named, cluster);
+        plan->asks_about_clusters |= !has_dump;
+        plan->has_dumps |= has_dump;
+        cluster->dump = has_dump ? dump : cluster->dump;
+        if (has_dump && !compliance_foresee(plan, settings, cluster, err))
+            return error_wrap(err, "--cluster %.*s", STR_ARG(name));
+    }
+    if (plan->asks_about_clusters)
+        keep_clusters(plan, named);
+    return true;
+}
+
+static bool keep_policies(Plan *plan, const StrList *names, Error *err)
+{
+    FOR_EACH (name, names) {
+        Suggestion nearest = {.typed = *name};
+        bool found = false;
+        FOR_EACH (policy, &plan->policies) {
+            Str own = str_contains_byte(*name, '/') ? (*policy)->full_name : (*policy)->name;
+            found |= str_eq(own, *name);
+            suggestion_offer(&nearest, own);
+        }
+        if (!found)
+            return error_set(err, "--policy: the files have no Policy \"%.*s\"%s", STR_ARG(*name),
+                             did_you_mean(plan->arena, nearest.best));
+    }
+    size_t kept = 0;
+    FOR_EACH (policy, &plan->policies)
+        if (names->len == 0 || str_list_contains(names, (*policy)->name) ||
+            str_list_contains(names, (*policy)->full_name))
+            plan->policies.items[kept++] = *policy;
+    plan->policies.len = kept;
+    plan->asks_about_policies = names->len > 0;
+    return true;
+}
+
+const Plan *plan_make(Arena *arena, const PlanSettings *settings, Error *err)
+{
+    PlanSources sources = {0};
+    if (!find_sources(arena, settings, &sources, err))
+        return NULL;
+    Plan *plan = plan_new(arena, NULL);
+    HubObjects objects = sources_read(plan, &sources);
+    if (settings->since.len && plan->findings.len)
+        plan_note(plan, "the policies of inputs that could not be rendered count as removed");
+    plan_hub(plan, settings, &objects);
+    if (plan->clusters.len == 0)
+        plan_note(plan, "the files have no clusters; add SiteConfigs, ClusterInstances, or the output of `kubectl get "
+                        "managedclusters -o yaml`");
+    if ((settings->since.len && !plan_changes(plan, settings, &sources, &objects, err)) ||
+        !plan_clusters(plan, settings, err) || !keep_policies(plan, &settings->policies, err))
+        return NULL;
+    if (plan->has_dumps)
+        jobs_foresee(plan, settings->job_variables);
+    findings_add(plan);
+    groups_find(plan);
+    return plan;
+}

@@ -1,0 +1,100 @@
+// The steps that make a Plan, a file for each, in the order in which plan.c takes them.
+#pragma once
+
+#include "app/check/config.h"
+#include "app/plan/plan.h"
+#include "fleet/hub/replica.h"
+
+typedef struct {
+    const Node *object;
+    Str source;     // for a ManagedCluster that another kind stands for
+    Str namespace;  // that it is deployed to, if it names none
+    bool is_piped;
+} HubObject;
+
+typedef VEC(HubObject) HubObjects;
+
+typedef struct {
+    const Resource *resource;
+    const NodeList *objects;
+} Shortlist;
+
+// The hub as the files describe it, which the hub's own code reads as a Cluster.
+//
+// A step may hand it shortlists, so that a fleet with a policy for each site is not planned in quadratic time. A
+// shortlist holds every object that could matter to the question at hand, and the hub's code still judges each.
+typedef struct PlanHub {
+    Cluster cluster;
+    Cluster *store;
+    Shortlist shortlists[2];
+    Error missed;  // names the first object that was asked for in vain since this was emptied
+
+    NodeList roots, bindings, sets, placements, decisions, automations, managed_clusters;
+    Map clusters;  // PlanClusters, by name
+    Map decided;   // Decided, by hub_key
+
+    // For clusters whose own are not among the files.
+    const Node *stand_in_key;
+    Str stand_in_iv;
+} PlanHub;
+
+typedef struct {
+    PlanPlacement placement;
+    NodeList decisions;  // recorded, or made here
+} Decided;
+
+// sources.c: what the paths deploy, found and rendered as `muster check` does.
+typedef struct {
+    Str root;  // of the repository
+    const Config *config;
+    StrList paths;
+    StrList dumps;  // of managed clusters, which may lie under the paths
+} PlanSources;
+
+HubObjects sources_read(Plan *plan, const PlanSources *sources);
+
+// hub.c: one object for each name, and the clusters. `plan->hub` has only its stand-ins before.
+void hub_fill(Plan *plan, const HubObjects *objects, Str default_namespace);
+Str hub_key(Arena *arena, Str kind, Str namespace, Str name);
+PlanCluster *hub_cluster_named(Plan *plan, Str name, const Node *named_by);
+bool object_is_from_a_server(const Node *object);
+void lists_add(Arena *arena, Map *lists, Str key, const Node *object);  // to a Map of NodeLists
+Place object_place(const Node *object);
+void clusters_sort(PlanClusters *clusters);  // and drops repeats
+void clusters_number(PlanClusters *clusters);
+
+// placements.c
+void placements_decide(Plan *plan);
+
+// doubt.c: the clusters for which a placement's answer rests on what only a live hub knows.
+void placement_find_doubt(Plan *plan, PlanPlacement *placement, const NodeList *candidates);
+bool label_is_set_by_hub(Str key);
+
+// replicas.c
+void replicas_place(Plan *plan);
+const Node *replicas_key_for(void *hub, Arena *arena, Str cluster, Error *err);
+void policies_sort(Plan *plan);
+
+// A lasting copy of the list, which is the same one for all equal lists. `lists` lives in `scratch`.
+const StrList *list_shared(Arena *arena, Arena *scratch, Map *lists, const StrList *list);
+
+// changes.c: marks what differs from the earlier plan, and takes in what only that has.
+void changes_mark(Plan *plan, const Plan *earlier);
+
+// compliance.c: what the cluster's agent would report and do.
+MUST_USE bool compliance_foresee(Plan *plan, const PlanSettings *settings, PlanCluster *cluster, Error *err);
+
+// jobs.c
+void jobs_foresee(Plan *plan, VariableOptions options);
+
+// findings.c: what is wrong with the plan, or doubtful.
+void findings_add(Plan *plan);
+
+typedef enum { PLAN_ERROR, PLAN_WARNING } PlanSeverity;
+
+void plan_report(Plan *plan, PlanSeverity severity, const Node *object, const Node *at, const char *format, ...)
+    PRINTF_LIKE(5, 6);
+void plan_note(Plan *plan, const char *format, ...) PRINTF_LIKE(2, 3);
+
+// groups.c
+void groups_find(Plan *plan);
