@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.16)
+cmake_minimum_required(VERSION 3.18)
 
 find_program(CCACHE ccache)
 if(CCACHE AND NOT CMAKE_C_COMPILER_LAUNCHER)
@@ -61,9 +61,8 @@ target_link_libraries(muster_internal PUBLIC ${YAML_LIBRARY} ZLIB::ZLIB Threads:
 
 add_executable(muster src/app/cli/main.c)
 target_link_libraries(muster PRIVATE muster_internal)
-install(TARGETS muster)
 
-# Generated sources, tests and fuzzers: a file for each.
+# Generated sources, tests, fuzzers and installation: a file for each.
 file(GLOB PARTS CONFIGURE_DEPENDS cmake/*.cmake)
 foreach(part ${PARTS})
   include(${part})

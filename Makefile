@@ -1,5 +1,6 @@
 # A thin front for CMake. See CONTRIBUTING.md.
 PREFIX ?= /usr/local
+PACKAGE_DIR ?= build/packages
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
 # $(call build,FOLDER,CMAKE OPTIONS)
@@ -9,7 +10,7 @@ define build
 @cmake --build $(1) --parallel $(JOBS)
 endef
 
-.PHONY: all install demo fleet-demo sanitize test lint fuzzers clean
+.PHONY: all install install-drop-ins package demo fleet-demo sanitize test lint fuzzers clean
 MAKEFLAGS += --no-print-directory
 
 all:
@@ -17,6 +18,13 @@ all:
 
 install: all
 	DESTDIR="$(DESTDIR)" cmake --install build --prefix "$(PREFIX)"
+
+# A step of its own, since these names shadow other tools.
+install-drop-ins: install
+	"$(DESTDIR)$(PREFIX)/bin/muster" setup drop-ins "$(DESTDIR)$(PREFIX)/bin"
+
+package: all
+	@scripts/package "$(PACKAGE_DIR)"
 
 demo:
 	@scripts/setup build

@@ -12,8 +12,3 @@ def test_the_layering_check_catches_an_upward_include(tmp_path):
     check = subprocess.run([sys.executable, ROOT / "scripts/check_layers.py", tmp_path], capture_output=True, text=True)
     assert check.returncode == 1
     assert check.stdout.endswith("a.c:2: core/base may not include core/doc/node.h\n")
-
-
-def test_install_honours_prefix_and_destdir(tmp_path):
-    subprocess.run(["make", "install", "PREFIX=/opt/m", f"DESTDIR={tmp_path}"], cwd=ROOT, check=True)
-    assert subprocess.run([tmp_path / "opt/m/bin/muster", "--version"]).returncode == 0

@@ -29,7 +29,7 @@ static const Option options[] = {
     {"object", 0, OPTION_LIST, offsetof(Settings, objects), "FILE", "also run the rules on these objects; repeats"},
     {"old", 0, OPTION_LIST, offsetof(Settings, old), "FILE",
      "what those objects replace, so that transition rules run"},
-    {"target", 0, OPTION_TEXT, offsetof(Settings, target), "RELEASE",
+    {"target", 't', OPTION_TEXT, offsetof(Settings, target), "RELEASE",
      "the release to compile for (default " TARGET_DEFAULT ")"},
     {"output", 'o', OPTION_CHOICE, offsetof(Settings, output), "text|json", "how to print the result"},
     {.kind = OPTION_GROUP, .offset = offsetof(Settings, limits), .group = cost_limit_options},

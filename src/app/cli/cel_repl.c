@@ -196,7 +196,10 @@ static const char *history_path(Arena *arena)
 static Input input_open(Arena *arena)
 {
     Input input = {.interactive = isatty(STDIN_FILENO) && isatty(STDOUT_FILENO)};
-    input.editing = input.interactive && library_load(&libedit, NULL);
+    Error err;
+    input.editing = input.interactive && library_load(&libedit, &err);
+    if (input.interactive && !input.editing)
+        terminal_write_diagnostic(str_format(arena, "No line editing: %s\n", err.message));
     if (!input.editing)
         return input;
     setlocale(LC_CTYPE, "");

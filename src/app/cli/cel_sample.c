@@ -15,7 +15,7 @@ typedef struct {
 static const Option options[] = {
     {.kind = OPTION_GROUP, .offset = offsetof(Settings, crd), .group = crd_choice_options},
     {"minimal", 0, OPTION_FLAG, offsetof(Settings, minimal), NULL, "leave out the fields that it can do without"},
-    {"target", 0, OPTION_TEXT, offsetof(Settings, target), "RELEASE",
+    {"target", 't', OPTION_TEXT, offsetof(Settings, target), "RELEASE",
      "the release to check against (default " TARGET_DEFAULT ")"},
     {0},
 };

@@ -21,7 +21,7 @@ const Option cel_session_options[] = {
      "give a variable a type, such as list(int)"},
     {"max-size", 0, OPTION_LIST, offsetof(CelSettings, max_sizes), "PATH=N",
      "the size to estimate with, as in x.@items=10"},
-    {"target", 0, OPTION_TEXT, offsetof(CelSettings, target), "RELEASE",
+    {"target", 't', OPTION_TEXT, offsetof(CelSettings, target), "RELEASE",
      "offer only what this release accepts, such as 1.31"},
     {"env", 0, OPTION_CHOICE, offsetof(CelSettings, env), "kubernetes|extended", "extended adds what no cluster has"},
     {"container", 0, OPTION_TEXT, offsetof(CelSettings, container), "NAME", "look names up in this namespace first"},

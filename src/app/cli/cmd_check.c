@@ -10,7 +10,8 @@ typedef struct {
 
 static const Option options[] = {
     {"target", 't', OPTION_COMMA_LIST, IN_CHECK(targets), "RELEASE",
-     "what to check against; with several, what breaks on which is shown as a matrix (default: chosen from the kinds)"},
+     "what to check against; with several, what breaks on which is shown as a matrix (default: chosen from the kinds)",
+     .instead_of_empty = "the name of a release"},
     {"since", 0, OPTION_TEXT, IN_CHECK(since), "REF", "check objects as updates of what this git revision deploys"},
     {"crd", 0, OPTION_LIST, IN_CHECK(crd_paths), "PATH",
      "CustomResourceDefinitions that the repository lacks; repeats"},

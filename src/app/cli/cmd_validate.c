@@ -16,7 +16,8 @@ typedef struct {
 static const Option options[] = {
     {"target", 't', OPTION_COMMA_LIST, IN_VALIDATION(targets), "RELEASE",
      "what to check against, such as kubernetes-1.31, openshift-4.18 or openshift-4.12..4.20; repeats "
-     "(default " TARGET_DEFAULT ")"},
+     "(default " TARGET_DEFAULT ")",
+     .instead_of_empty = "the name of a release"},
     {"field-validation", 0, OPTION_CHOICE, IN_VALIDATION(field_validation), "Strict|Warn|Ignore",
      "what to do about unknown and duplicate fields (default Strict)"},
     {"crd", 0, OPTION_LIST, IN_VALIDATION(crd_paths), "PATH",

@@ -30,7 +30,8 @@ typedef struct {
 
 static const Option options[] = {
     {"target", 't', OPTION_COMMA_LIST, offsetof(Settings, targets), "RELEASES",
-     "run compat for these, such as openshift-4.12..4.20; short for --set compat.version="},
+     "run compat for these, such as openshift-4.12..4.20; short for --set compat.version=",
+     .instead_of_empty = "the name of a release"},
     {"enable", 'e', OPTION_COMMA_LIST, offsetof(Settings, enabled), "CHECKS", "run only these checks"},
     {"disable", 'x', OPTION_COMMA_LIST, offsetof(Settings, disabled), "CHECKS", "run all but these checks"},
     {"set", 's', OPTION_LIST, offsetof(Settings, settings), "KEY=VALUE",

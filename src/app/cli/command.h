@@ -1,7 +1,7 @@
 // Commands and their options, as tables.
 //
 // A command is a file cmd_NAME.c that defines `const Command cmd_NAME`; the build finds it. Its options are rows that
-// point into a struct of its own, and parsing, help and "did you mean" all come from those rows:
+// point into a struct of its own, and parsing, help, man pages and completions all come from those rows:
 //
 //     typedef struct { bool quiet; StrList targets; } Settings;
 //     static const Option options[] = {
@@ -41,9 +41,10 @@ typedef struct Option {
     char letter;       // the short form, or 0
     OptionKind kind;
     size_t offset;
-    const char *value_name;
-    const char *help;  // NULL hides the option
+    const char *value_name;  // it also says what a shell offers there: see completion.c
+    const char *help;        // NULL hides the option
     const struct Option *group;
+    const char *instead_of_empty;  // if set, an empty value (as from an unset variable) is refused by asking for this
 } Option;
 
 typedef struct Invocation Invocation;

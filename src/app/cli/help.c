@@ -25,24 +25,26 @@ static void add_entry(Buf *out, Str term, size_t column, const char *explanation
     buf_add_byte(out, '\n');
 }
 
+Str help_flag(Arena *arena, const Command *command, const Option *option)
+{
+    const char *dashes = command->single_dash && option->letter != 'h' ? "-" : "--";
+    if (option->letter)
+        return str_format(arena, "-%c, %s%s", option->letter, dashes, option->name);
+    return str_format(arena, "%s%s", dashes, option->name);
+}
+
 static void add_options(Buf *out, const Command *command)
 {
-    OptionList options = options_flatten(out->arena, command->options);
+    OptionList options = options_offered(out->arena, command);
     buf_add_c(out, "\nFlags:\n");
     FOR_EACH (option, &options) {
-        if (!option->help)
-            continue;
         Buf term = {.arena = out->arena};
-        if (option->letter)
-            buf_printf(&term, "-%c, ", option->letter);
-        else
-            buf_add_repeated(&term, ' ', 4);
-        buf_printf(&term, "%s%s", command->single_dash ? "-" : "--", option->name);
+        buf_add_repeated(&term, ' ', option->letter ? 0 : 4);
+        buf_add(&term, help_flag(out->arena, command, option));
         if (option->value_name)
             buf_printf(&term, " %s", option->value_name);
         add_entry(out, buf_str(&term), FLAG_HELP_COLUMN, option->help);
     }
-    add_entry(out, STR("-h, --help"), FLAG_HELP_COLUMN, "show this help");
 }
 
 static void add_subcommands(Buf *out, const Command *parent)

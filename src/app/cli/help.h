@@ -4,3 +4,5 @@
 #include "app/cli/command.h"
 
 Str help_text(const Invocation *call);
+
+Str help_flag(Arena *arena, const Command *command, const Option *option);  // "-q, --quiet"

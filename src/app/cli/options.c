@@ -23,6 +23,16 @@ OptionList options_flatten(Arena *arena, const Option *table)
     return list;
 }
 
+OptionList options_offered(Arena *arena, const Command *command)
+{
+    OptionList all = options_flatten(arena, command->options), offered = {0};
+    FOR_EACH (option, &all)
+        if (option->help)
+            VEC_PUSH(arena, &offered, *option);
+    VEC_PUSH(arena, &offered, (Option){"help", 'h', OPTION_FLAG, .help = "show this help"});
+    return offered;
+}
+
 typedef struct {
     Invocation *call;
     OptionList options;
@@ -66,6 +76,8 @@ static bool store(const Parser *parser, const Option *option, Str value)
 {
     Arena *arena = parser->call->arena;
     void *field = parser->settings + option->offset;
+    if (option->instead_of_empty && str_trim(value, ", \t\r\n").len == 0)
+        return bad_value(parser, option, value, option->instead_of_empty);
     switch (option->kind) {
     case OPTION_FLAG:
         return strconv_parse_bool(value, field) == PARSE_OK || bad_value(parser, option, value, "true or false");
@@ -81,8 +93,6 @@ static bool store(const Parser *parser, const Option *option, Str value)
         VEC_PUSH(arena, (StrList *)field, value);
         break;
     case OPTION_COMMA_LIST:
-        if (str_trim_space(value).len == 0 && str_is(str_from(option->name), "target"))  // as from an unset variable
-            return bad_value(parser, option, value, "the name of a release");
         for (Str item; str_next(&value, ',', &item);)
             if (str_trim_space(item).len)
                 VEC_PUSH(arena, (StrList *)field, str_copy(arena, str_trim_space(item)));

@@ -7,3 +7,6 @@
 typedef VEC(Option) OptionList;
 
 OptionList options_flatten(Arena *arena, const Option *table);
+
+// Those that help, man pages and completions offer: no hidden ones, and --help at the end.
+OptionList options_offered(Arena *arena, const Command *command);

@@ -1,10 +1,6 @@
-#include <unistd.h>
-
 #include "app/cli/site_commands.h"
-#include "core/base/file.h"
+#include "app/cli/this_program.h"
 #include "core/base/path.h"
-
-#define THIS_PROGRAM "/proc/self/exe"
 
 typedef struct {
     bool copy, force;
@@ -35,49 +31,24 @@ static Str default_root(Arena *arena)
     return STR("");
 }
 
-static bool is_this_program(Arena *arena, const char *path, Str program)
-{
-    Str bytes;
-    return file_read(arena, path, &bytes, NULL) && str_eq(bytes, program);
-}
-
-static bool install(Arena *arena, const Settings *settings, Str path, Str program, Error *err)
-{
-    if (!folder_create(path_dir(arena, path).ptr, err))
-        return false;
-    if (settings->copy)
-        return file_write(path.ptr, program, 0755, err);
-    AUTO_FREE char *target = realpath(THIS_PROGRAM, NULL);
-    AUTO_FREE char *folder = realpath(path_dir(arena, path).ptr, NULL);
-    if (!target || !folder)
-        return error_errno(err, "find this program");
-    if (str_is(path_join(arena, str_from(folder), path_base(path)), target))
-        return true;  // A link would replace the program by a link to itself.
-    unlink(path.ptr);
-    return symlink(target, path.ptr) == 0 || error_errno(err, "link %s", path.ptr);
-}
-
 static int run(Invocation *call)
 {
     Settings settings = {0};
     if (!options_parse(call, &settings))
         return call->exit_code;
     Arena *arena = call->arena;
-    Str root = call->operands.len ? call->operands.items[0] : default_root(arena), program;
+    Str root = call->operands.len ? call->operands.items[0] : default_root(arena);
     if (call->operands.len > 1 || root.len == 0)
         return command_usage_error(call, "name one plugin folder");
-    Error err;
-    if (!file_read(arena, THIS_PROGRAM, &program, &err))
-        return command_fail(call, "%s", err.message);
 
     Str paths[] = {path_join(arena, root, STR("ran.openshift.io/v1/siteconfig/SiteConfig")),
                    path_join(arena, root, STR("ran.openshift.io/v2/siteconfig/SiteConfig"))};
     for (size_t i = 0; i < COUNT_OF(paths); i++)
-        if (!settings.force && file_type(paths[i].ptr) != FILE_MISSING &&
-            !is_this_program(arena, paths[i].ptr, program))
+        if (!settings.force && this_program_would_replace(paths[i].ptr))
             return command_fail(call, "%s is another program; --force replaces it", paths[i].ptr);
+    Error err;
     for (size_t i = 0; i < COUNT_OF(paths); i++)
-        if (!install(arena, &settings, paths[i], program, &err))
+        if (!(settings.copy ? this_program_copy : this_program_link)(arena, paths[i], &err))
             return command_fail(call, "%s", err.message);
     return command_print(call, str_format(arena, "%s\n%s\n", paths[0].ptr, paths[1].ptr), EXIT_OK);
 }

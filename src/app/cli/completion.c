@@ -1,0 +1,34 @@
+#include "app/cli/completion.h"
+
+// What the placeholders of help stand for.
+static Offer offer_for(Str placeholder, Offer otherwise)
+{
+    static const struct {
+        const char *placeholder;
+        Offer offer;
+    } rows[] = {
+        {"FILE", OFFER_FILES},     {"PATH", OFFER_FILES},      {"DIR", OFFER_FOLDERS},
+        {"FOLDER", OFFER_FOLDERS}, {"RELEASE", OFFER_TARGETS}, {"RELEASES", OFFER_TARGETS},
+        {"TARGET", OFFER_TARGETS}, {"FROM", OFFER_TARGETS},    {"EXPRESSION", OFFER_NOTHING},
+    };
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        if (str_is(placeholder, rows[i].placeholder))
+            return rows[i].offer;
+    return otherwise;
+}
+
+Offer completion_for_value(const Option *option)
+{
+    return option->kind == OPTION_CHOICE ? OFFER_CHOICES : offer_for(str_from(option->value_name), OFFER_NOTHING);
+}
+
+Offer completion_for_operands(const Command *command)
+{
+    Str rest = str_from(command->operands), first;
+    return str_next(&rest, ' ', &first) ? offer_for(str_trim(first, "[]."), OFFER_FILES) : OFFER_NOTHING;
+}
+
+const char *completion_choices(Arena *arena, const Option *option)
+{
+    return str_replace_all(arena, str_from(option->value_name), STR("|"), STR(" ")).ptr;
+}
