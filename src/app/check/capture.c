@@ -1,21 +1,11 @@
 #include "app/check/capture.h"
 
-// The place that a person wrote, in a source of just that line and the one above, where a comment may silence it.
+#include "app/report/excerpt.h"
+
+// The copy has the line above too, where a comment may silence a finding.
 static Position position_copy(Capture *capture, Position position)
 {
-    Arena *arena = capture->arena;
-    position = position_origin(position);
-    if (!position.source)
-        return position;
-    Str above = {0}, line;
-    Source *copy = ARENA_NEW(arena, Source, 1);
-    copy->name = str_copy(arena, position.source->name);
-    bool has_above = source_line(position.source, position.line - 1, &capture->part.cursor, &above);
-    if (source_line(position.source, position.line, &capture->part.cursor, &line) && line.len + above.len < KIB(16)) {
-        copy->text = has_above ? str_join(arena, (Str[]){above, line}, 2, STR("\n")) : str_copy(arena, line);
-        copy->lines_before = position.line - 1 - has_above;
-    }
-    return (Position){copy, position.line, position.column};
+    return excerpt_copy(capture->arena, position, &capture->part.cursor);
 }
 
 static RemarkList remarks_copy(Capture *capture, const RemarkList *remarks)

@@ -267,7 +267,7 @@ static void finish_task(void *context, void *argument)
         if (sieve_take_news(&check->sieve, result))
             report_add(check->report, &task->part, result);
         else
-            task->part.tally.results[result->status]++;
+            report_count(check->report, &task->part, result);
     }
     report_commit(check->report, &task->part);
     progress_update(&check->progress, check->report);

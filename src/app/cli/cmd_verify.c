@@ -8,6 +8,9 @@
 #define TOOL STR("muster " MUSTER_VERSION)
 #define REPORT_FOLDER "chartverifier"
 
+typedef enum { FORM_TEXT, FORM_YAML, FORM_JSON, FORM_HTML, FORM_COUNT } Form;
+static const char form_names[FORM_COUNT][5] = {"text", "yaml", "json", "html"};
+
 typedef struct {
     StrList enabled, disabled, settings, targets, unread_files;
     ValueFlags values;
@@ -45,10 +48,10 @@ static const Option options[] = {
      "as helm's --set-string"},
     {"chart-set-file", 'G', OPTION_LIST, offsetof(Settings, values.from_files), "KEY=FILE,...", "as helm's --set-file"},
     {"namespace", 'n', OPTION_TEXT, offsetof(Settings, namespace), "NAME", "the namespace that compat renders for"},
-    {"output", 'o', OPTION_TEXT, offsetof(Settings, format), "text|yaml|json",
+    {"output", 'o', OPTION_TEXT, offsetof(Settings, format), "text|yaml|json|html",
      "the report's form (default text on a terminal, and otherwise yaml)"},
     {"write-to-file", 'w', OPTION_FLAG, offsetof(Settings, writes_to_file), NULL,
-     "write ./" REPORT_FOLDER "/report.yaml or .json instead of printing"},
+     "write ./" REPORT_FOLDER "/report.yaml, .json or .html instead of printing"},
     {"write-junitxml-to", 0, OPTION_TEXT, offsetof(Settings, junit_file), "FILE",
      "also write the results as JUnit XML"},
     {"web-catalog-only", 'W', OPTION_FLAG, offsetof(Settings, is_web_catalog_only), NULL,
@@ -110,24 +113,34 @@ static bool load(Verification *v, const Settings *settings, ChartFailure *failur
                         chart_refuse(failure, NOWHERE, "--web-catalog-only needs the chart as a .tgz"));
 }
 
-// What is left in `report` is for stdout.
-static bool write_reports(const Verification *v, const Settings *settings, bool as_text, Buf *report, Error *err)
+// As in chart-verifier, a word that is not known means YAML.
+static Form choose_form(const Settings *settings, bool is_stand_in)
 {
-    bool as_json = str_is(settings->format, "json");
+    Form form = settings->format.len == 0 && !is_stand_in && isatty(STDOUT_FILENO) ? FORM_TEXT : FORM_YAML;
+    for (Form named = 0; named < FORM_COUNT; named++)
+        form = str_is(settings->format, form_names[named]) ? named : form;
+    return form == FORM_TEXT && settings->writes_to_file ? FORM_YAML : form;
+}
+
+// What is left in `report` is for stdout.
+static bool write_reports(const Verification *v, const Settings *settings, Form form, Buf *report, Error *err)
+{
     Buf junit = {.arena = v->arena};
     verification_add_junit(&junit, v, TOOL);
     if (settings->junit_file.len > 0 && !file_write(settings->junit_file.ptr, buf_str(&junit), 0644, err))
         return false;
-    if (as_text)
+    if (form == FORM_TEXT)
         verification_add_text(report, v, terminal_palette(STDOUT_FILENO));
-    else if (!verification_add_document(report, v, TOOL, as_json, err))
+    else if (form == FORM_HTML)
+        verification_add_html(report, v);
+    else if (!verification_add_document(report, v, TOOL, form == FORM_JSON, err))
         return false;
     if (!settings->writes_to_file)
         return true;
     Str text = buf_str(report);
     report->len = 0;
     return folder_create(REPORT_FOLDER, err) &&
-           file_write(as_json ? REPORT_FOLDER "/report.json" : REPORT_FOLDER "/report.yaml", text, 0600, err);
+           file_write(str_format(v->arena, REPORT_FOLDER "/report.%s", form_names[form]).ptr, text, 0600, err);
 }
 
 static void tell_of_unchecked(const Invocation *call, const StrList *notes)
@@ -151,14 +164,14 @@ static int verify(Invocation *call)
         return command_usage_error(call, "this is muster, which stands in only for `chart-verifier verify CHART`");
     if (!is_stand_in && call->operands.len != 1)
         return command_usage_error(call, "name one chart, which is a folder or a .tgz");
-    Str format = settings.format;
-    if (!is_stand_in && format.len > 0 && !str_is(format, "text") && !str_is(format, "yaml") && !str_is(format, "json"))
-        return command_usage_error(call, "--output takes text, yaml or json");
+    Form form = choose_form(&settings, is_stand_in);
+    if (!is_stand_in && settings.format.len > 0 && !str_is(settings.format, form_names[form]) &&
+        !str_is(settings.format, "text"))
+        return command_usage_error(call, "--output takes text, yaml, json or html");
 
-    bool as_text = !settings.writes_to_file &&
-                   (str_is(format, "text") || (format.len == 0 && !is_stand_in && isatty(STDOUT_FILENO)));
     Verification v = {call->arena, VEC_LAST(&call->operands), .namespace = settings.namespace,
-                      .is_web_catalog_only = settings.is_web_catalog_only, .wants_lines = as_text};
+                      .is_web_catalog_only = settings.is_web_catalog_only,
+                      .wants_lines = form == FORM_TEXT || form == FORM_HTML};
     ChartFailure failure = {call->arena};
     Error err;
     if (!configure(&v, &settings, &err))
@@ -169,7 +182,7 @@ static int verify(Invocation *call)
 
     Buf report = {.arena = call->arena};
     tell_of_unchecked(call, &v.unchecked);
-    if (!write_reports(&v, &settings, as_text, &report, &err))
+    if (!write_reports(&v, &settings, form, &report, &err))
         return command_fail(call, "%s", err.message);
     return command_print(call, buf_str(&report), verification_has_failed(&v) ? EXIT_FINDINGS : EXIT_OK);
 }

@@ -17,6 +17,8 @@ Report report_for(const ReportSettings *settings)
 int command_end_report(const Invocation *call, Report *report)
 {
     Error err;
+    report->command = call->name;
+    report->operands = call->operands;
     if (!report_end(report, &err))
         return command_fail(call, "%s", err.message);
     const Tally *tally = &report->tally;

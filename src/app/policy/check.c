@@ -205,7 +205,7 @@ static void add_count(Buf *out, size_t count, const char *word)
 
 static void add_summary(Report *report, Buf *out)
 {
-    const SummaryWords *words = report->format_data;
+    const SummaryWords *words = report->words;
     const Tally *tally = &report->tally;
     if (report->quiet)
         return;
@@ -229,8 +229,7 @@ static void add_as_text(const Report *report, ReportPart *part, const Result *re
 void report_use_words(Report *report, const SummaryWords *words)
 {
     static const ReportFormat worded_text = {.result = add_as_text, .end = add_summary};
-    if (report->format != &report_text)
-        return;
-    report->format = &worded_text;
-    report->format_data = words;
+    report->words = words;
+    if (report->format == &report_text)
+        report->format = &worded_text;
 }

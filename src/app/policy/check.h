@@ -10,10 +10,5 @@ Result policy_check(Arena *arena, Cluster *cluster, const FoundPolicy *found);
 // A template's error quotes all its source, which is needless where a place is given.
 Str template_error_without_source(Str message);
 
-// The words for a summary, in place of "objects", "valid" and "invalid".
-typedef struct {
-    const char *one, *many, *good, *bad;
-} SummaryWords;
-
-// Makes the text format sum up in these words. They must outlive the report.
+// Makes the text and HTML formats sum up in these words. They must outlive the report.
 void report_use_words(Report *report, const SummaryWords *words);

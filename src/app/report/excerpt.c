@@ -61,33 +61,99 @@ static size_t add_measured(Buf *out, Str text)
     return utf8_count(str_skip(buf_str(out), start));
 }
 
-void excerpt_add(Buf *out, const Palette *palette, Position position, LineCursor *cursor, bool hide_values)
+bool excerpt_cut(Buf *masked, Position position, LineCursor *cursor, bool hide_values, Excerpt *excerpt)
 {
     Str line;
     if (position.column > LAST_COLUMN)
-        return;
+        return false;
     if (!source_line(position.source, position.line, cursor, &line) || (hide_values && key_length(line) == 0))
-        return;
+        return false;
     line = str_trim_right(line, " \t");
     size_t before = position.column ? position.column - 1 : 0, caret = offset_of_character(line, before);
-    AUTO_BUF Buf masked = {0};
     if (hide_values && key_length(line) < line.len) {
         caret = MIN(caret, key_length(line) + 1);
-        buf_printf(&masked, "%.*s <hidden>", (int)key_length(line), line.ptr);
-        line = buf_str(&masked);
+        buf_printf(masked, "%.*s <hidden>", (int)key_length(line), line.ptr);
+        line = buf_str(masked);
     }
-    size_t start = before > BEFORE_CARET && !masked.len ? offset_of_character(line, before - BEFORE_CARET) : 0;
+    size_t start = before > BEFORE_CARET && !masked->len ? offset_of_character(line, before - BEFORE_CARET) : 0;
     Str after = str_skip(line, caret), shown_after = str_slice(after, 0, offset_of_character(after, AFTER_CARET));
+    *excerpt =
+        (Excerpt){str_slice(line, start, caret), shown_after, position.column ? leading_token(shown_after) : STR(""),
+                  start > 0, shown_after.len < after.len};
+    return true;
+}
 
+void excerpt_add(Buf *out, const Palette *palette, Position position, LineCursor *cursor, bool hide_values)
+{
+    AUTO_BUF Buf masked = {0};
+    Excerpt excerpt;
+    if (!excerpt_cut(&masked, position, cursor, hide_values, &excerpt))
+        return;
     int margin = excerpt_margin(position.line);
-    buf_printf(out, "%s%*u |%s %s", palette->blue, margin, position.line, palette->reset, start ? "..." : "");
-    size_t indent = (start ? strlen("...") : 0) + add_measured(out, str_slice(line, start, caret));
-    terminal_add_text(out, shown_after);
-    buf_add_c(out, shown_after.len < after.len ? "...\n" : "\n");
+    const char *opening = excerpt.is_cut_before ? "..." : "";
+    buf_printf(out, "%s%*u |%s %s", palette->blue, margin, position.line, palette->reset, opening);
+    size_t indent = strlen(opening) + add_measured(out, excerpt.before);
+    terminal_add_text(out, excerpt.after);
+    buf_add_c(out, excerpt.is_cut_after ? "...\n" : "\n");
     if (position.column == 0)
         return;
-    size_t width = MIN(utf8_count(leading_token(shown_after)), (size_t)LONGEST_UNDERLINE);
+    size_t width = MIN(utf8_count(excerpt.token), (size_t)LONGEST_UNDERLINE);
     buf_printf(out, "%s%*s |%s %*s%s^", palette->blue, margin, "", palette->reset, (int)indent, "", palette->green);
     buf_add_repeated(out, '~', width ? width - 1 : 0);
     buf_printf(out, "%s\n", palette->reset);
+}
+
+// The lines around.
+
+enum { LINES_ABOVE = 3, LINES_BELOW = 2, LONGEST_NEIGHBOUR = 160 };
+
+static size_t indent_of(Str line, const char *blanks)
+{
+    return line.len - str_trim_left(line, blanks).len;
+}
+
+// Only a short "key: value", which a document's separator, a comment and a scalar's later lines are not.
+static bool neighbour_at(Position position, uint32_t line, LineCursor *cursor, Str *text)
+{
+    return source_line(position.source, line, cursor, text) && text->len <= LONGEST_NEIGHBOUR && key_length(*text) &&
+           !str_contains(*text, STR("ecret"));
+}
+
+void excerpt_neighbours(Arena *arena, Position position, LineCursor *cursor, StrList *above, StrList *below)
+{
+    Str own, line, upwards[LINES_ABOVE];
+    if (!source_line(position.source, position.line, cursor, &own))
+        return;
+    uint32_t count = 0;
+    for (Str lower = own; count < LINES_ABOVE && neighbour_at(position, position.line - count - 1, cursor, &line);) {
+        if (indent_of(line, " -") > indent_of(lower, " "))
+            break;
+        lower = upwards[count++] = line;
+    }
+    while (count > 0)
+        VEC_PUSH(arena, above, upwards[--count]);
+    while (count < LINES_BELOW && neighbour_at(position, position.line + ++count, cursor, &line) &&
+           indent_of(line, " ") == indent_of(own, " -") && indent_of(line, " -") == indent_of(own, " -"))
+        VEC_PUSH(arena, below, line);
+}
+
+Position excerpt_copy(Arena *arena, Position position, LineCursor *cursor)
+{
+    position = position_origin(position);
+    if (!position.source)
+        return position;
+    Source *copy = ARENA_NEW(arena, Source, 1);
+    *copy = (Source){str_copy(arena, position.source->name),
+                     .lines_before = position.line > LINES_ABOVE ? position.line - LINES_ABOVE - 1 : 0};
+    Buf text = {.arena = arena};
+    for (uint32_t number = copy->lines_before + 1; position.line && number <= position.line + LINES_BELOW; number++) {
+        Str line;
+        if (source_line(position.source, number, cursor, &line) && line.len < KIB(16))
+            buf_add(&text, line);
+        else if (number >= position.line)
+            break;
+        buf_add_byte(&text, '\n');
+    }
+    copy->text = buf_str(&text);
+    return (Position){copy, position.line, position.column};
 }

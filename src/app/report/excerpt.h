@@ -4,8 +4,26 @@
 #include "app/report/terminal.h"
 #include "core/doc/source.h"
 
-// Adds nothing if the source does not hold the line. With `hide_values`, only a key that starts the line is shown.
+// What is shown of a line, on each side of the caret.
+typedef struct {
+    Str before, after;
+    Str token;  // the key or scalar that `after` starts with; empty without a column
+    bool is_cut_before, is_cut_after;
+} Excerpt;
+
+// False if the source does not hold the line. With `hide_values`, only a key that starts the line is shown, and the
+// excerpt may point into `masked`, which must be empty.
+bool excerpt_cut(Buf *masked, Position position, LineCursor *cursor, bool hide_values, Excerpt *excerpt);
+
+// Adds nothing where excerpt_cut is false.
 void excerpt_add(Buf *out, const Palette *palette, Position position, LineCursor *cursor, bool hide_values);
 
 // The width of the margin in which an excerpt shows this line's number, for text that should line up with it.
 int excerpt_margin(uint32_t line);
+
+// A few lines next to the position's. They are its siblings and what encloses it, never the inside of another item,
+// document or field, since that could be a Secret.
+void excerpt_neighbours(Arena *arena, Position position, LineCursor *cursor, StrList *above, StrList *below);
+
+// The place that a person wrote, in a source that holds just the lines around it and outlives the original.
+Position excerpt_copy(Arena *arena, Position position, LineCursor *cursor);

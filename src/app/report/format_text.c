@@ -48,19 +48,6 @@ static void add_aside(Buf *out, const Palette *palette, int margin, const char *
     buf_add_byte(out, '\n');
 }
 
-// Of a Secret, lines that can hold nothing but its names and type are shown.
-static bool hides_values(const Result *result, Str field, Place place, LineCursor *cursor)
-{
-    static const char *const harmless[] = {"apiVersion", "kind", "type", "metadata.name", "metadata.labels"};
-    Str line;
-    if (!result->may_be_secret || !source_line(place.source, place.line, cursor, &line))
-        return false;
-    for (size_t i = 0; i < COUNT_OF(harmless); i++)
-        if (str_has_prefix(field, str_from(harmless[i])))
-            return str_contains_any(line, "{}[,");
-    return true;
-}
-
 static void add_entry(const Report *report, ReportPart *part, const Result *result, Entry entry)
 {
     const Palette *palette = report->palette;
@@ -73,7 +60,7 @@ static void add_entry(const Report *report, ReportPart *part, const Result *resu
     add_lines(out, palette, margin, entry.message);
     buf_add_byte(out, '\n');
     excerpt_add(out, palette, (Position){place.source, place.line, place.column}, &part->cursor,
-                hides_values(result, entry.field, place, &part->cursor));
+                result_hides_values(result, entry.field, place, &part->cursor));
 
     Str subject = result_subject(&part->arena, result);
     if (subject.len && report->targets.len > 1)

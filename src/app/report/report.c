@@ -7,8 +7,8 @@
 
 const ReportFormat *report_format(int index)
 {
-    static const ReportFormat *const formats[] = {&report_text, &report_json,   &report_sarif,   &report_junit,
-                                                  &report_tap,  &report_github, &report_markdown};
+    static const ReportFormat *const formats[] = {&report_text, &report_json,   &report_sarif,    &report_junit,
+                                                  &report_tap,  &report_github, &report_markdown, &report_html};
     return formats[index];
 }
 
@@ -47,6 +47,18 @@ Place result_place(const Result *result, Position position)
         return (Place){result->file, result->line};
     return (Place){position.source ? position.source->name : result->file, position.line, position.column,
                    position.source};
+}
+
+bool result_hides_values(const Result *result, Str field, Place place, LineCursor *cursor)
+{
+    static const char *const harmless[] = {"apiVersion", "kind", "type", "metadata.name", "metadata.labels"};
+    Str line;
+    if (!result->may_be_secret || !source_line(place.source, place.line, cursor, &line))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(harmless); i++)
+        if (str_has_prefix(field, str_from(harmless[i])))
+            return str_contains_any(line, "{}[,");
+    return true;
 }
 
 Str cause_sentence(Arena *arena, const Cause *cause)
@@ -97,19 +109,22 @@ void report_begin(Report *report)
         report->format->begin(report, &report->pending);
 }
 
-static void note_skipped(ReportPart *part, const Result *result)
+static void add_name(Buf *out, Str name)
 {
     enum { LONGEST_NAME = 120 };
+    bool is_ciphertext = str_has_prefix(name, STR("ENC["));
+    terminal_add_text(out, is_ciphertext ? STR("ENC[...]") : str_slice(name, 0, MIN(name.len, (size_t)LONGEST_NAME)));
+}
+
+static void note_skipped(ReportPart *part, const Result *result)
+{
     Str names[] = {result->api_version, result->kind};
     if (result->api_version.len == 0) {  // a chart or a build
         names[0] = result->kind;
         names[1] = result->name.len ? result->name : result->file;
     }
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        bool is_ciphertext = str_has_prefix(names[i], STR("ENC["));
-        terminal_add_text(&part->skipped, is_ciphertext
-                                              ? STR("ENC[...]")
-                                              : str_slice(names[i], 0, MIN(names[i].len, (size_t)LONGEST_NAME)));
+        add_name(&part->skipped, names[i]);
         buf_add_byte(&part->skipped, ' ');
     }
     buf_add_byte(&part->skipped, '(');
@@ -117,11 +132,23 @@ static void note_skipped(ReportPart *part, const Result *result)
     buf_add_c(&part->skipped, ")\n");
 }
 
+void report_count(const Report *report, ReportPart *part, const Result *result)
+{
+    part->tally.results[result->status]++;
+    if (!report->format->counts_kinds)
+        return;
+    buf_add_uint(&part->kinds, result->status);
+    add_name(&part->kinds, result->target);
+    buf_add_byte(&part->kinds, '\t');
+    add_name(&part->kinds, result->kind);
+    buf_add_byte(&part->kinds, '\n');
+}
+
 void report_add(const Report *report, ReportPart *part, const Result *result)
 {
     if (!part->file.ptr)
         part->file = str_copy(&part->arena, result->file);
-    part->tally.results[result->status]++;
+    report_count(report, part, result);
     part->tally.warnings += result->warnings.len;
     if (result->status == STATUS_SKIPPED)
         note_skipped(part, result);
@@ -142,11 +169,11 @@ void report_commit_comma_separated(Report *report, const ReportPart *part, Buf *
     buf_add(out, str_trim_prefix(buf_str(&part->text), report->has_entries ? STR("") : STR(",")));
 }
 
-static void count_skipped(Report *report, Str lines)
+static void count_lines(Arena *arena, Map *counts, Str lines)
 {
     for (Str line; str_next(&lines, '\n', &line);) {
-        MapEntry *entry = map_find(&report->skipped, line);
-        (entry ? entry : map_entry(&report->arena, &report->skipped, str_copy(&report->arena, line)))->number++;
+        MapEntry *entry = map_find(counts, line);
+        (entry ? entry : map_entry(arena, counts, str_copy(arena, line)))->number++;
     }
 }
 
@@ -164,9 +191,10 @@ void report_commit(Report *report, ReportPart *part)
         report->tally.results[i] += part->tally.results[i];
     report->tally.warnings += part->tally.warnings;
     report->tally.files += part->tally.files;
-    count_skipped(report, buf_str(&part->skipped));
+    count_lines(&report->arena, &report->skipped, buf_str(&part->skipped));
+    count_lines(&report->arena, &report->kinds, buf_str(&part->kinds));
 
-    part->text.len = part->skipped.len = 0;
+    part->text.len = part->skipped.len = part->kinds.len = 0;
     part->tally = (Tally){0};
     part->file = (Str){0};
     arena_reset(&part->arena);
@@ -176,6 +204,7 @@ void report_part_free(ReportPart *part)
 {
     buf_free(&part->text);
     buf_free(&part->skipped);
+    buf_free(&part->kinds);
     arena_free(&part->arena);
 }
 

@@ -48,6 +48,9 @@ typedef struct {
 
 Place result_place(const Result *result, Position position);
 
+// Whether an excerpt must hide its values. Of a Secret, lines that can hold nothing but its names and type are shown.
+bool result_hides_values(const Result *result, Str field, Place place, LineCursor *cursor);
+
 typedef struct {
     size_t results[STATUS_COUNT];
     size_t warnings, files;
@@ -58,6 +61,7 @@ typedef struct {
     Buf text;
     Tally tally;
     Buf skipped;  // a line for each skipped object: what it is, and why
+    Buf kinds;    // a line for each result, if the format counts them: its status as a digit, target, tab and kind
     Str file;     // of the first result
     Arena arena;  // for `file`, and for the formats' scratch work
     LineCursor cursor;
@@ -73,14 +77,20 @@ typedef struct {
     void (*result)(const Report *report, ReportPart *part, const Result *result);
     void (*commit)(Report *report, const ReportPart *part, Buf *out);  // in place of copying the part's text
     void (*end)(Report *report, Buf *out);
+    bool counts_kinds;
 } ReportFormat;
 
 extern const ReportFormat report_text, report_json, report_sarif, report_junit, report_tap, report_github,
-    report_markdown;
+    report_markdown, report_html;
 
 // For an OPTION_CHOICE, and the format for its index.
-#define REPORT_FORMAT_NAMES "text|json|sarif|junit|tap|github|markdown"
+#define REPORT_FORMAT_NAMES "text|json|sarif|junit|tap|github|markdown|html"
 const ReportFormat *report_format(int index);
+
+// The words for a summary, in place of "objects", "valid" and "invalid".
+typedef struct {
+    const char *one, *many, *good, *bad;
+} SummaryWords;
 
 struct Report {
     // Settings.
@@ -89,14 +99,19 @@ struct Report {
     StrList footnotes;  // lines for the summary, such as that a limit was changed
     bool quiet;         // Text shows only what fails the run.
     bool warnings_fail;
+    const SummaryWords *words;  // optional
     const void *format_data;
+    Str command;       // as typed, for a title
+    StrList operands;  // the same
 
     // Set by report_begin.
     const Palette *palette;
+    struct Page *page;  // for HTML
 
     // What has been committed.
     Tally tally;
     Map skipped;  // from a line of ReportPart.skipped to its count
+    Map kinds;    // the same for ReportPart.kinds
     bool has_entries;
     Buf pending;
     Arena arena;
@@ -107,6 +122,9 @@ struct Report {
 void report_begin(Report *report);
 void report_add(const Report *report, ReportPart *part, const Result *result);
 void report_commit(Report *report, ReportPart *part);
+
+// In place of report_add, for a result whose findings have all been shown.
+void report_count(const Report *report, ReportPart *part, const Result *result);
 
 // Writes out what has been committed so far.
 void report_flush(Report *report);

@@ -1,7 +1,14 @@
 #include "app/validate/charts.h"
 
+#include "app/validate/syntax_errors.h"
 #include "core/doc/encoding.h"
 #include "render/chart/render.h"
+
+bool chart_failure_may_show_a_secret(const Cause *cause)
+{
+    const Source *written = position_origin(cause->position).source;
+    return chart_position_may_show_values(cause->position) || (written && text_mentions_secret(written->text));
+}
 
 static void report_failure(const Validation *validation, Str path, Str target, const ChartFailure *failure,
                            ReportPart *part)
@@ -17,7 +24,7 @@ static void report_failure(const Validation *validation, Str path, Str target, c
     Result result = {path, .target = target, .causes = failure->causes};
     result.status = chart_failure_is_bad_input(failure) ? STATUS_ERROR : STATUS_INVALID;
     FOR_EACH (cause, &failure->causes)
-        result.may_be_secret |= chart_position_may_show_values(cause->position);
+        result.may_be_secret |= chart_failure_may_show_a_secret(cause);
     report_add(validation->report, part, &result);
 }
 

@@ -3,8 +3,11 @@
 #include "api/catalog/lifecycle.h"
 #include "api/catalog/releases.h"
 #include "api/kube/object.h"
+#include "app/report/excerpt.h"
 #include "app/report/report.h"
+#include "app/validate/charts.h"
 #include "app/validate/objects.h"
+#include "app/validate/syntax_errors.h"
 #include "core/doc/encoding.h"
 #include "core/doc/yaml.h"
 #include "core/gostd/strconv.h"
@@ -120,6 +123,7 @@ typedef struct {
     ChartObjects rendered;
     Admission admission;
     CompatVerdict *verdict;
+    LineCursor cursor;
 } Judge;
 
 // The finding is placed in the template that gave the object, even if a helper wrote that very line.
@@ -134,6 +138,10 @@ static void add_finding(Judge *j, CompatSeverity severity, const ChartObject *ob
         str_has_suffix(origin.source->name, str_skip(within_chart, str_last_index_byte(within_chart, '/') + 1));
     CompatFinding finding = {severity, str_copy(j->arena, object->file), is_in_template ? origin.line : 0,
                              .message = str_copy(j->arena, message)};
+    if (is_in_template) {
+        finding.position = excerpt_copy(j->arena, origin, &j->cursor);
+        finding.may_be_secret = str_is(object_kind(node), "Secret") || text_mentions_secret(origin.source->text);
+    }
     if (object_api_version(node).len > 0 && object_kind(node).len > 0)
         finding.subject = str_format(j->arena, "%.*s %.*s %s", STR_ARG(object_api_version(node)),
                                      STR_ARG(object_kind(node)), strconv_quote(j->scratch, object_name(node)));
@@ -270,7 +278,9 @@ static void add_failure(Arena *arena, CompatVerdict *verdict, const ChartFailure
         Str file = cause->position.source ? str_copy(arena, cause->position.source->name) : STR("");
         Str message = str_replace_all(arena, str_trim_space(cause->message), STR("\n"), STR(" "));
         VEC_PUSH(arena, &verdict->findings,
-                 (CompatFinding){COMPAT_FAILURE, file, cause->position.line, .message = message});
+                 (CompatFinding){COMPAT_FAILURE, file, cause->position.line, .message = message,
+                                 excerpt_copy(arena, cause->position, &(LineCursor){0}),
+                                 chart_failure_may_show_a_secret(cause)});
     }
 }
 

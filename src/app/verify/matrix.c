@@ -167,13 +167,15 @@ static void add_details(const Matrix *m, size_t index, const Row *row)
                  STR_ARG(statement->finding->message));
 }
 
-static void add_conclusion(const Matrix *m, const ChartMetadata *chart)
+StrList matrix_conclusions(Arena *arena, const CompatVerdicts *verdicts, const ChartMetadata *chart)
 {
-    size_t count = m->verdicts->len;
-    bool *passes = ARENA_NEW(m->arena, bool, 3 * count), *is_overclaimed = passes + count,
+    const Matrix *m = &(Matrix){arena, .verdicts = verdicts};
+    StrList lines = {0};
+    size_t count = verdicts->len;
+    bool *passes = ARENA_NEW(arena, bool, 3 * count), *is_overclaimed = passes + count,
          *is_doubtful = passes + 2 * count;
     for (size_t i = 0; i < count; i++) {
-        const CompatVerdict *verdict = &m->verdicts->items[i];
+        const CompatVerdict *verdict = &verdicts->items[i];
         passes[i] = verdict->passes;
         is_overclaimed[i] = verdict->is_allowed && !verdict->passes;
         is_doubtful[i] = verdict->passes && verdict->doubt.len > 0;
@@ -181,13 +183,20 @@ static void add_conclusion(const Matrix *m, const ChartMetadata *chart)
     Str supported = ranges_text(m, passes), overclaimed = ranges_text(m, is_overclaimed),
         doubtful = ranges_text(m, is_doubtful);
     if (doubtful.len > 0)
-        add_line(m, "The kinds that %.*s serve are inferred, not read from a cluster.", STR_ARG(doubtful));
-    add_line(m, "Of the targets that were checked, the chart supports %.*s.",
-             STR_ARG(supported.len > 0 ? supported : STR("none")));
+        VEC_PUSH(
+            arena, &lines,
+            str_format(arena, "The kinds that %.*s serve are inferred, not read from a cluster.", STR_ARG(doubtful)));
+    VEC_PUSH(arena, &lines,
+             str_format(arena, "Of the targets that were checked, the chart supports %.*s.",
+                        STR_ARG(supported.len > 0 ? supported : STR("none"))));
     if (overclaimed.len > 0 && chart->kube_version.len > 0)
-        add_line(m, "Its kubeVersion (%.*s) also claims %.*s.", STR_ARG(chart->kube_version), STR_ARG(overclaimed));
+        VEC_PUSH(arena, &lines,
+                 str_format(arena, "Its kubeVersion (%.*s) also claims %.*s.", STR_ARG(chart->kube_version),
+                            STR_ARG(overclaimed)));
     else if (overclaimed.len > 0 && supported.len > 0)
-        add_line(m, "It has no kubeVersion, so Helm will also try it on %.*s.", STR_ARG(overclaimed));
+        VEC_PUSH(arena, &lines,
+                 str_format(arena, "It has no kubeVersion, so Helm will also try it on %.*s.", STR_ARG(overclaimed)));
+    return lines;
 }
 
 void matrix_add(Buf *out, const Palette *palette, const CompatVerdicts *verdicts, const ChartMetadata *chart)
@@ -203,5 +212,7 @@ void matrix_add(Buf *out, const Palette *palette, const CompatVerdicts *verdicts
     for (size_t i = 0; i < m.rows.len; i++)
         add_details(&m, i, m.rows.items[i]);
     buf_add_c(out, m.rows.len > 0 ? "\n" : "");
-    add_conclusion(&m, chart);
+    StrList conclusions = matrix_conclusions(&arena, verdicts, chart);
+    FOR_EACH (line, &conclusions)
+        add_line(&m, "%.*s", STR_ARG(*line));
 }

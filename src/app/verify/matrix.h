@@ -5,3 +5,6 @@
 #include "app/verify/compat.h"
 
 void matrix_add(Buf *out, const Palette *palette, const CompatVerdicts *verdicts, const ChartMetadata *chart);
+
+// The closing sentences: what the chart supports, and what its kubeVersion claims beyond that.
+StrList matrix_conclusions(Arena *arena, const CompatVerdicts *verdicts, const ChartMetadata *chart);

@@ -202,7 +202,7 @@ static void add_result_lines(Buf *out, const Palette *palette, const CheckResult
     }
 }
 
-static Str compat_summary(const Verification *v)
+Str verification_compat_summary(const Verification *v)
 {
     size_t passed = 0;
     FOR_EACH (verdict, &v->compat)
@@ -223,7 +223,7 @@ void verification_add_text(Buf *out, const Verification *v, const Palette *palet
         name_width = MAX(name_width, (int)strlen(result->name));
     FOR_EACH (result, &v->results)
         add_result_lines(out, palette, result, name_width,
-                         strcmp(result->name, "compat") == 0 ? compat_summary(v) : result->reason);
+                         strcmp(result->name, "compat") == 0 ? verification_compat_summary(v) : result->reason);
     if (v->compat.len > 0) {
         buf_add_byte(out, '\n');
         matrix_add(out, palette, &v->compat, chart);

@@ -1,4 +1,4 @@
-// A verification's report: chart-verifier's YAML, JSON and JUnit XML, and text for a person.
+// A verification's report: chart-verifier's YAML, JSON and JUnit XML, and text or HTML for a person.
 //
 // The report names muster as its tool and has no reportDigest, so it cannot pass for Red Hat's certification.
 #pragma once
@@ -11,3 +11,7 @@ MUST_USE bool verification_add_document(Buf *out, const Verification *v, Str too
 
 void verification_add_junit(Buf *out, const Verification *v, Str tool);
 void verification_add_text(Buf *out, const Verification *v, const Palette *palette);
+void verification_add_html(Buf *out, const Verification *v);
+
+// "It would install on 5 of 7 targets"
+Str verification_compat_summary(const Verification *v);

@@ -1,0 +1,157 @@
+// For people, as a page. A part's text is a line for each finding: its target's index, a space and its JSON.
+#include "app/report/page.h"
+#include "core/base/sort.h"
+
+#define UNCHECKED_FOOTNOTE STR("not checked: ")
+
+static void begin(Report *report, Buf *out)
+{
+    (void)out;
+    report->page = arena_copy(&report->arena, &(Page){&report->arena}, sizeof(Page));
+}
+
+static void add_finding(const Report *report, ReportPart *part, const Result *result, Tone level, const Cause *cause)
+{
+    Arena *arena = &part->arena;
+    Result alone = *result;
+    alone.via = STR("");
+    Place place = result_place(result, cause->position);
+    PageFinding finding = {level,
+                           str_from(level == TONE_ERROR ? cause_info(cause->kind)->rule : ""),
+                           place,
+                           result_subject(arena, &alone),
+                           result->via,
+                           cause_sentence(arena, cause),
+                           cause->hint,
+                           result->may_be_secret,
+                           result_hides_values(result, cause->field, place, &part->cursor)};
+    buf_printf(&part->text, "%zu ", page_target_index(&report->targets, result->target));
+    page_finding_encode(&part->text, arena, &finding, &part->cursor);
+    buf_add_byte(&part->text, '\n');
+}
+
+static void add_result(const Report *report, ReportPart *part, const Result *result)
+{
+    FOR_EACH (cause, &result->causes)
+        add_finding(report, part, result, TONE_ERROR, cause);
+    FOR_EACH (warning, &result->warnings)
+        add_finding(report, part, result, TONE_WARNING,
+                    &(Cause){.message = warning->text, .position = warning->position});
+    FOR_EACH (note, &result->notes)
+        add_finding(report, part, result, TONE_NOTE, &(Cause){.message = note->text, .position = note->position});
+}
+
+static void commit(Report *report, const ReportPart *part, Buf *out)
+{
+    (void)out;
+    for (Str rest = buf_str(&part->text), line, index, json; str_next(&rest, '\n', &line);)
+        if (str_cut(line, ' ', &index, &json))
+            page_add_encoded(report->page, json, strtoull(index.ptr, NULL, 10));
+}
+
+// What was checked.
+
+typedef struct {
+    Str name;
+    size_t count, failed;
+} KindCount;
+
+// Those that fail first, and then the most common.
+static int compare_kinds(const void *first, const void *second, void *context)
+{
+    (void)context;
+    const KindCount *a = first, *b = second;
+    if (!a->failed != !b->failed)
+        return a->failed ? -1 : 1;
+    return a->count != b->count ? (a->count < b->count) - (a->count > b->count) : str_compare(a->name, b->name);
+}
+
+static KindCount *count_for(Arena *arena, Map *counts, Str name)
+{
+    MapEntry *entry = map_entry(arena, counts, name);
+    if (!entry->value)
+        entry->value = arena_copy(arena, &(KindCount){name}, sizeof(KindCount));
+    return entry->value;
+}
+
+// An object has a result for each target, so a kind's numbers are the highest that any one target has.
+static void add_kinds(Page *page, const Report *report, const SummaryWords *words)
+{
+    Map by_target = {0}, by_kind = {0};
+    FOR_EACH (line, &report->kinds) {
+        ResultStatus status = line->key.ptr[0] - '0';
+        Str target, name;
+        str_cut(line->key, '\t', &target, &name);
+        if (status != STATUS_VALID && status != STATUS_INVALID)
+            continue;
+        KindCount *one = count_for(page->arena, &by_target, str_skip(line->key, 1)),
+                  *most = count_for(page->arena, &by_kind, name.len ? name : STR("Other"));
+        one->count += line->number;
+        one->failed += status == STATUS_INVALID ? line->number : 0;
+        *most = (KindCount){most->name, MAX(most->count, one->count), MAX(most->failed, one->failed)};
+    }
+    VEC(KindCount) kinds = {0};
+    FOR_EACH (entry, &by_kind)
+        VEC_PUSH(page->arena, &kinds, *(KindCount *)entry->value);
+    sort_stable(kinds.items, kinds.len, sizeof *kinds.items, compare_kinds, NULL);
+    FOR_EACH (kind, &kinds)
+        page_add_checked(page, kind->failed ? TONE_ERROR : TONE_GOOD, kind->count, kind->name,
+                         kind->failed ? str_format(page->arena, "%zu %s", kind->failed, words->bad) : STR(""));
+}
+
+// From "WHAT (WHY)".
+static void add_unchecked(Page *page, size_t count, Str line)
+{
+    size_t at = str_has_suffix(line, STR(")")) ? str_index(line, STR(" (")) : STR_NOT_FOUND;
+    if (at == STR_NOT_FOUND)
+        page_add_unchecked(page, count, line, STR(""));
+    else
+        page_add_unchecked(page, count, str_trim_space(str_slice(line, 0, at)), str_slice(line, at + 2, line.len - 1));
+}
+
+static Str describe(const Report *report, Arena *arena, const SummaryWords *words)
+{
+    const Tally *tally = &report->tally;
+    size_t targets = report->targets.len;
+    size_t count = (tally_total(tally) - tally->results[STATUS_ERROR]) / MAX(targets, (size_t)1);
+    Buf text = {.arena = arena};
+    buf_printf(&text, "%zu %s", count, count == 1 ? words->one : words->many);
+    if (tally->files)
+        buf_printf(&text, " in %zu file%s", tally->files, tally->files == 1 ? "" : "s");
+    if (targets == 1)
+        buf_printf(&text, ", for %.*s", STR_ARG(report->targets.items[0]));
+    else if (targets > 1)
+        buf_printf(&text, ", with a verdict for each of %zu releases", targets);
+    return buf_str(&text);
+}
+
+static void end(Report *report, Buf *out)
+{
+    const SummaryWords *words =
+        report->words ? report->words : &(SummaryWords){"object", "objects", "valid", "invalid"};
+    const size_t *results = report->tally.results;
+    Page *page = report->page;
+    bool fails = results[STATUS_INVALID] || results[STATUS_ERROR] || (report->warnings_fail && report->tally.warnings);
+    page->command = report->command;
+    page->subject = page_subject(page->arena, &report->operands);
+    page->tone = fails ? TONE_ERROR : results[STATUS_VALID] ? TONE_GOOD : TONE_MUTED;
+    page->headline = page->tone == TONE_MUTED ? STR("Nothing was checked") : STR("");
+    page->detail = describe(report, page->arena, words);
+    page->targets = report->targets;
+    page_add_share(page, TONE_GOOD, results[STATUS_VALID], words->good);
+    page_add_share(page, TONE_ERROR, results[STATUS_INVALID], words->bad);
+    page_add_share(page, TONE_WARNING, results[STATUS_ERROR], "unreadable");
+    page_add_share(page, TONE_MUTED, results[STATUS_SKIPPED], "skipped");
+    add_kinds(page, report, words);
+    FOR_EACH (skipped, &report->skipped)
+        add_unchecked(page, skipped->number, skipped->key);
+    FOR_EACH (footnote, &report->footnotes) {
+        if (str_has_prefix(*footnote, UNCHECKED_FOOTNOTE))
+            add_unchecked(page, 0, str_trim_prefix(*footnote, UNCHECKED_FOOTNOTE));
+        else
+            VEC_PUSH(page->arena, &page->notes, *footnote);
+    }
+    page_write(out, page);
+}
+
+const ReportFormat report_html = {begin, add_result, commit, end, .counts_kinds = true};

@@ -1,0 +1,198 @@
+#include "app/report/page.h"
+
+#include <limits.h>
+#include <unistd.h>
+
+#include "app/report/excerpt.h"
+#include "app/report/page_assets.h"
+#include "app/report/xml.h"
+#include "core/base/path.h"
+#include "core/doc/json_write.h"
+#include "core/doc/literal.h"
+#include "core/gostd/base64.h"
+#include "version.h"
+
+// A value in a message can be a megabyte long.
+enum { LONGEST_MESSAGE = 4000 };
+
+typedef VEC(size_t) Indexes;
+
+static Str tone_name(Tone tone)
+{
+    static const char names[TONE_COUNT][8] = {"error", "warning", "note", "good", "muted"};
+    return str_from(names[tone]);
+}
+
+static const Node *number_or_nothing(Arena *arena, size_t number)
+{
+    return number ? node_new_int(arena, (int64_t)number) : NULL;
+}
+
+// Findings.
+
+static Str shortened(Arena *arena, Str text)
+{
+    if (text.len <= LONGEST_MESSAGE)
+        return text;
+    Str ends[] = {str_slice(text, 0, LONGEST_MESSAGE / 2), str_skip(text, text.len - LONGEST_MESSAGE / 4)};
+    return str_join(arena, ends, COUNT_OF(ends), STR(" ... "));
+}
+
+static const Node *excerpt_node(Arena *arena, const PageFinding *finding, LineCursor *cursor)
+{
+    Position position = {finding->place.source, finding->place.line, finding->place.column};
+    Excerpt excerpt;
+    if (!excerpt_cut(&(Buf){.arena = arena}, position, cursor, finding->hides_values, &excerpt))
+        return NULL;
+    StrList above = {0}, below = {0};
+    if (!finding->may_be_secret)
+        excerpt_neighbours(arena, position, cursor, &above, &below);
+    Str after = str_skip(excerpt.after, excerpt.token.len);
+    return MAP_OF(arena, {"above", node_list_of_strings(arena, &above)},
+                  {"before", .text = str_concat(arena, str_from(excerpt.is_cut_before ? "..." : ""), excerpt.before)},
+                  {"token", .text = str_slice(excerpt.after, 0, excerpt.token.len)},
+                  {"after", .text = str_concat(arena, after, str_from(excerpt.is_cut_after ? "..." : ""))},
+                  {"below", node_list_of_strings(arena, &below)});
+}
+
+void page_finding_encode(Buf *out, Arena *scratch, const PageFinding *finding, LineCursor *cursor)
+{
+    json_add(out,
+             MAP_OF(scratch, {"level", .text = tone_name(finding->level)}, {"rule", .text = finding->rule},
+                    {"file", .text = finding->place.file}, {"line", number_or_nothing(scratch, finding->place.line)},
+                    {"column", number_or_nothing(scratch, finding->place.column)},
+                    {"subject", .text = shortened(scratch, finding->subject)}, {"via", .text = finding->via},
+                    {"message", .text = shortened(scratch, finding->message)},
+                    {"hint", .text = shortened(scratch, finding->hint)},
+                    {"besideReleases", finding->is_beside_releases ? node_new_bool(scratch, true) : NULL},
+                    {"excerpt", excerpt_node(scratch, finding, cursor)}),
+             JSON_ESCAPE_HTML);
+}
+
+size_t page_target_index(const StrList *targets, Str name)
+{
+    for (size_t i = 0; i < targets->len; i++)
+        if (str_eq(targets->items[i], name))
+            return i;
+    return SIZE_MAX;
+}
+
+void page_add_encoded(Page *page, Str json, size_t target_index)
+{
+    Indexes *indexes = map_get(&page->findings, json);
+    if (!indexes) {
+        indexes = ARENA_NEW(page->arena, Indexes, 1);
+        map_put(page->arena, &page->findings, str_copy(page->arena, json), indexes);
+    }
+    if (target_index != SIZE_MAX && (indexes->len == 0 || VEC_LAST(indexes) != target_index))
+        VEC_PUSH(page->arena, indexes, target_index);
+}
+
+void page_add_finding(Page *page, const PageFinding *finding, size_t target_index)
+{
+    AUTO_ARENA Arena scratch = {0};
+    Buf json = {.arena = &scratch};
+    page_finding_encode(&json, &scratch, finding, &(LineCursor){0});
+    page_add_encoded(page, buf_str(&json), target_index);
+}
+
+// The summary.
+
+static const Node *item_node(Arena *arena, Tone tone, size_t count, Str what, Str remark)
+{
+    return MAP_OF(arena, {"tone", .text = tone_name(tone)}, {"count", number_or_nothing(arena, count)},
+                  {"what", .text = what}, {"remark", .text = remark});
+}
+
+void page_add_share(Page *page, Tone tone, size_t count, const char *label)
+{
+    if (count)
+        VEC_PUSH(page->arena, &page->shares, item_node(page->arena, tone, count, str_from(label), STR("")));
+}
+
+void page_add_checked(Page *page, Tone tone, size_t count, Str what, Str remark)
+{
+    VEC_PUSH(page->arena, &page->checked, item_node(page->arena, tone, count, what, remark));
+}
+
+void page_add_unchecked(Page *page, size_t count, Str what, Str why)
+{
+    VEC_PUSH(page->arena, &page->unchecked, item_node(page->arena, TONE_MUTED, count, what, why));
+}
+
+Str page_subject(Arena *arena, const StrList *operands)
+{
+    enum { MOST_NAMED = 3 };
+    char folder[PATH_MAX];
+    if (operands->len == 1 && str_is(operands->items[0], ".") && getcwd(folder, sizeof folder))
+        return str_copy(arena, path_base(str_from(folder)));
+    Str named = str_join(arena, operands->items, MIN(operands->len, (size_t)MOST_NAMED), STR(", "));
+    return operands->len > MOST_NAMED ? str_format(arena, "%s and %zu more", named.ptr, operands->len - MOST_NAMED)
+                                      : named;
+}
+
+// The document.
+
+static const Node *summary_node(const Page *page)
+{
+    Arena *arena = page->arena;
+    return MAP_OF(arena, {"version", .text = STR(MUSTER_VERSION)}, {"command", .text = page->command},
+                  {"subject", .text = page->subject}, {"tone", .text = tone_name(page->tone)},
+                  {"headline", .text = page->headline}, {"detail", .text = page->detail},
+                  {"targets", node_list_of_strings(arena, &page->targets)},
+                  {"conclusions", node_list_of_strings(arena, &page->conclusions)},
+                  {"notes", node_list_of_strings(arena, &page->notes)}, {"shares", node_list_of(arena, &page->shares)},
+                  {"checked", node_list_of(arena, &page->checked)},
+                  {"unchecked", node_list_of(arena, &page->unchecked)}, {"fleet", page->fleet});
+}
+
+// With <, > and & escaped, nothing in it can end the element that holds it.
+static void add_data(Buf *out, const Page *page)
+{
+    buf_add_c(out, "{\"summary\":");
+    json_add(out, summary_node(page), JSON_ESCAPE_HTML);
+    buf_add_c(out, ",\n\"findings\":[");
+    FOR_EACH (entry, &page->findings) {
+        const Indexes *indexes = entry->value;
+        buf_add_c(out, entry == page->findings.items ? "\n" : ",\n");
+        buf_add(out, str_trim_suffix(entry->key, STR("}")));
+        buf_add_c(out, ",\"targets\":[");
+        for (size_t i = 0; i < indexes->len; i++)
+            buf_printf(out, "%s%zu", i ? "," : "", indexes->items[i]);
+        buf_add_c(out, "]}");
+    }
+    buf_add_c(out, "]}");
+}
+
+static void add_title(Buf *out, const Page *page)
+{
+    xml_add_text(out, page->command);
+    buf_add_c(out, page->subject.len ? ": " : "");
+    xml_add_text(out, page->subject);
+}
+
+void page_write(Buf *out, const Page *page)
+{
+    Str style_hash = base64_encode(page->arena, page_style.sha256),
+        script_hash = base64_encode(page->arena, page_script.sha256);
+    buf_printf(out,
+               "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+               "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'sha256-%.*s'; "
+               "script-src 'sha256-%.*s'; img-src data:; base-uri 'none'; form-action 'none'; "
+               "require-trusted-types-for 'script'\">\n"
+               "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+               "<link rel=\"icon\" href=\"data:,\">\n<title>",
+               STR_ARG(style_hash), STR_ARG(script_hash));
+    add_title(out, page);
+    // The script replaces the body. What stands there is for a viewer that forbids scripts, as some CI servers do.
+    buf_printf(out, "</title>\n<style>%.*s</style>\n</head>\n<body>\n<main>\n<h1>", STR_ARG(page_style.text));
+    add_title(out, page);
+    buf_add_c(out, "</h1>\n<p>");
+    xml_add_text(out, page->detail);
+    buf_printf(out,
+               "</p>\n<p>Findings: %zu. Showing them needs JavaScript: if it is blocked here, download this file and "
+               "open it.</p>\n</main>\n<script type=\"application/json\" id=\"data\">",
+               page->findings.len);
+    add_data(out, page);
+    buf_printf(out, "</script>\n<script>%.*s</script>\n</body>\n</html>\n", STR_ARG(page_script.text));
+}

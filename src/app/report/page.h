@@ -1,0 +1,59 @@
+// The HTML report: one file that needs no network.
+//
+// A command fills a Page, which is written as JSON beside the style and the script under page/. The script builds the
+// document from text nodes alone, and the page's Content-Security-Policy lets nothing else run or load.
+#pragma once
+
+#include "app/report/report.h"
+#include "core/doc/edit.h"
+
+// The three levels of a finding come first.
+typedef enum { TONE_ERROR, TONE_WARNING, TONE_NOTE, TONE_GOOD, TONE_MUTED, TONE_COUNT } Tone;
+
+typedef struct {
+    Tone level;
+    Str rule;  // to filter by
+    Place place;
+    Str subject, via, message, hint;
+    bool may_be_secret;       // No other lines are then shown.
+    bool hides_values;        // of its own line too
+    bool is_beside_releases;  // It says nothing of any release, and so stays out of the matrix.
+} PageFinding;
+
+// Start with {.arena = arena}. Text is borrowed until the page is written, except that findings are copied.
+typedef struct Page {
+    Arena *arena;
+    Str command, subject;  // "muster check", and what it ran on
+    Tone tone;
+    Str headline;  // Empty means the number of errors and warnings.
+    Str detail;    // a sentence under it
+    StrList targets;
+    StrList conclusions;  // under the release matrix
+    StrList notes;
+    const Node *fleet;  // the map of policies against clusters; page/fleet.js describes it
+
+    NodeList shares, checked, unchecked;
+    Map findings;  // from the JSON of each to the indexes of its targets, a VEC(size_t) *
+} Page;
+
+// Appends the finding as JSON without a line feed. Any thread may do this.
+void page_finding_encode(Buf *out, Arena *scratch, const PageFinding *finding, LineCursor *cursor);
+
+// The index of a target, or SIZE_MAX, which stands for all of them.
+size_t page_target_index(const StrList *targets, Str name);
+
+// A finding that is added for several targets is shown once.
+void page_add_encoded(Page *page, Str json, size_t target_index);
+void page_add_finding(Page *page, const PageFinding *finding, size_t target_index);
+
+// A part of the bar under the headline, such as 40 "valid".
+void page_add_share(Page *page, Tone tone, size_t count, const char *label);
+
+// A line under "Checked" or "Not checked". A count of 0 is not shown.
+void page_add_checked(Page *page, Tone tone, size_t count, Str what, Str remark);
+void page_add_unchecked(Page *page, size_t count, Str what, Str why);
+
+// The operands as a subject, with the working directory's name for ".".
+Str page_subject(Arena *arena, const StrList *operands);
+
+void page_write(Buf *out, const Page *page);

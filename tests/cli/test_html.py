@@ -1,0 +1,236 @@
+"""`-o html`, in headless Chromium."""
+
+import json
+import re
+
+import pytest
+from browser import DOWN, END, ENTER, ESCAPE, SPACE, find_driver, is_debian, open_browser
+from charts import CHART_YAML, write_chart
+from conftest import ROOT
+
+NASTY = "</script><script>window.ran=1</script><img src=x onerror=window.ran=1><!--<script>&amp;"
+QUOTED = json.dumps(NASTY)
+CRON_JOB = """\
+apiVersion: batch/v1beta1
+kind: CronJob
+metadata: {name: nightly}
+spec:
+  schedule: "@daily"
+  jobTemplate: {spec: {template: {spec: {restartPolicy: Never, containers: [{name: a, image: a}]}}}}
+"""
+
+
+def config_map(name, rest=""):
+    return f"apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {name}\n{rest}"
+
+
+@pytest.fixture(scope="module")
+def chromium(tmp_path_factory):
+    driver = find_driver()
+    if not driver:
+        assert not is_debian(), "there is no chromedriver: run scripts/setup test"
+        pytest.skip("there is no chromedriver on PATH; install it with Chromium or Chrome to test the HTML report")
+    with open_browser(driver, tmp_path_factory.mktemp("profile")) as browser:
+        yield browser
+
+
+@pytest.fixture
+def browser(chromium):
+    """No page may log an error or ask for anything but itself."""
+    chromium.complaints()
+    yield chromium
+    assert chromium.complaints() == []
+    assert set(chromium.server.requests) == {f"/{chromium.opened}.html"}
+
+
+@pytest.fixture
+def checked(muster):
+    muster.write("cron.yaml", CRON_JOB)
+    muster.write("maps.yaml", config_map("fine") + "---\n" + config_map("typo", "dta: {}\nimmutable: true\n"))
+    write_chart(muster, {"templates/<i>.yaml": config_map(QUOTED)})  # Elsewhere, <a> is taken for a placeholder.
+    muster.write("widget.yaml", "apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: w}\n")
+    muster.write("jinja/a.yaml", "apiVersion: v1\nkind: Pod\n{% if a %}\nmetadata: {{ b }}\n{% endif %}\n")
+    outcome = muster("check", "-t", "1.23..1.25", "-o", "html")
+    assert outcome.code == 1
+    return outcome.stdout
+
+
+@pytest.fixture
+def verified(muster):
+    files = {
+        "Chart.yaml": CHART_YAML + 'kubeVersion: ">=1.19.0"\n',
+        "templates/cron.yaml": CRON_JOB,
+        "templates/a.yaml": f"apiVersion: apps.openshift.io/v1\nkind: DeploymentConfig\nmetadata:\n  name: {QUOTED}\n",
+    }
+    outcome = muster("verify", write_chart(muster, files), "-t", "4.11..4.14", "-o", "html")
+    assert outcome.code == 1
+    return outcome.stdout
+
+
+def assert_text_stayed_text(browser, selector):
+    assert any(NASTY in text for text in browser.texts(selector))
+    assert browser.evaluate("[window.ran, document.querySelectorAll('body :is(script, img, i)').length]") == [None, 0]
+
+
+def test_check_says_what_was_checked(browser, checked):
+    browser.open(checked)
+    assert browser.text("h1") == "3 errors, 1 warning"
+    assert browser.texts("#checked li") == ["ConfigMap2 invalid3", "CronJob1 invalid1"]
+    assert browser.texts("#unchecked .what") == ["example.com/v1 Widget", "1 file in jinja"]
+    assert browser.texts("#unchecked .why")[1] == "templated YAML that nothing here renders"
+
+
+def test_check_keeps_text_as_text(browser, checked):
+    browser.open(checked)
+    for selector in ".finding strong", ".message", ".excerpt", ".matrix th":
+        assert_text_stayed_text(browser, selector)
+    assert "c/templates/<i>.yaml:4:9" in browser.texts(".finding .place")
+
+
+def test_control_characters_are_spelt_out(browser, muster):
+    browser.open(muster("validate", "-o", "html", "-", stdin=config_map('"a\\u202eb\\e"')).stdout)
+    assert browser.text(".top strong") == "ConfigMap a\\u202eb\\x1b"
+
+
+def test_the_policy_stops_a_script_that_did_get_in(browser, checked):
+    browser.open(checked.replace("</body>", "<script>window.ran = 1</script><img src=/image></body>"))
+    assert browser.evaluate("window.ran") is None
+    assert any("Content Security Policy" in complaint for complaint in browser.complaints())
+
+
+def test_a_finding_shows_its_lines(browser, checked):
+    browser.open(checked)
+    browser.press("/dta")
+    assert browser.texts(".excerpt .line") == ["10dta: {}", "11immutable: true"]
+    assert (browser.text("mark"), browser.text(".hint")) == ("dta", 'Hint did you mean "data"?')
+
+
+def test_filters_by_mouse(browser, checked):
+    browser.open(checked)
+    browser.click("#level-error")
+    assert browser.text(".finding .facts") == "on kubernetes-1.23..1.24"
+    browser.click("#clear")
+    assert browser.text("#shown") == "4 findings"
+    browser.click("#rule [value=unknown-field]")
+    assert browser.text(".top strong") == "ConfigMap typo"
+    browser.click(".matrix thead th:nth-child(2)")
+    assert browser.text("#shown") == "3 of 4 findings"
+
+
+def test_filters_by_keyboard(browser, checked):
+    browser.open(checked)
+    browser.press("/CRONJOB matches")
+    assert (browser.text("#shown"), browser.text(".finding .place")) == ("1 of 4 findings", "cron.yaml:1:13")
+    browser.press(" nothing")
+    assert (browser.texts(".finding"), browser.text(".empty:not([hidden])")) == ([], "No finding matches.")
+    browser.press(ESCAPE)
+    browser.tab_to("#level-warning")
+    browser.press(SPACE)
+    assert browser.texts(".level") == ["error"] * 3
+
+
+def test_the_matrix_leads_with_what_an_upgrade_breaks(browser, checked):
+    browser.open(checked)
+    assert browser.texts(".release") == ["1.23", "1.24", "1.25"]
+    assert browser.texts(".total") == ["2 fail", "2 fail", "3 fail"]
+    assert browser.texts(".matrix tbody tr:first-child td") == ["warning", "warning", "error"]
+    browser.tab_to(".matrix th")
+    browser.press(DOWN + END + ENTER)
+    assert browser.text("#shown") == "1 of 4 findings, in CronJob nightly"
+    assert browser.text(".message").startswith("no matches for kind")
+
+
+def test_verify(browser, verified):
+    browser.open(verified)
+    assert browser.texts(".total") == ["passes", "1 fail", "1 fail", "1 fail"]
+    assert "the chart supports openshift-4.11." in browser.text(".conclusions")
+    assert browser.texts("#unchecked .what") == ["chart-testing", "signature-is-valid"]
+    assert_text_stayed_text(browser, ".message")
+    browser.press("/has-readme")
+    assert browser.text(".message") == "Chart does not have a README"
+    browser.press(ESCAPE + "not served")
+    assert browser.text(".finding .place") == "c/templates/cron.yaml:1:13"
+    assert (browser.text("mark"), browser.text(".facts")) == ("batch/v1beta1", "on openshift-4.12..4.14")
+
+
+def test_light_and_dark(browser, checked):
+    def is_dark():
+        return int(re.search(r"\d+", browser.evaluate("getComputedStyle(document.body).backgroundColor"))[0]) < 128
+
+    browser.open(checked, scheme="light")
+    assert not is_dark()
+    browser.open(checked, scheme="dark")
+    assert is_dark()
+    browser.tab_to("#theme")
+    browser.press(ENTER)
+    assert not is_dark()
+
+
+@pytest.mark.parametrize("page", ["checked", "verified"])
+def test_fits_a_narrow_screen(browser, request, page):
+    browser.open(request.getfixturevalue(page), width=340)
+    assert browser.evaluate("document.documentElement.scrollWidth") <= 340
+
+
+def test_thousands_of_findings_make_a_small_document(browser, muster):
+    many = "---\n".join(config_map(f"Bad-{i}-x") for i in range(5000))
+    browser.open(muster("validate", "-t", "1.33,1.34", "-o", "html", "-", stdin=many).stdout)
+    assert browser.text("#shown") == "5,000 findings"
+    assert browser.evaluate("document.querySelectorAll('*').length") < 3000
+    browser.click("#findings .more")
+    assert len(browser.texts(".finding")) == 250
+    assert "Bad-50-x" in browser.evaluate("document.activeElement.textContent")
+    browser.press("/bad-4999-x")
+    assert browser.text(".top strong") == "ConfigMap Bad-4999-x"
+
+
+@pytest.mark.parametrize(
+    "arguments, headline, share",
+    [
+        (["validate", ROOT / "examples/manifests/good.yaml"], "No errors", "valid"),
+        (["policy", "test", ROOT / "examples/policies/web"], "No errors", "passed"),
+        (["validate", "-"], "Nothing was checked", ""),
+    ],
+    ids=["valid", "other words", "empty"],
+)
+def test_without_findings(browser, muster, arguments, headline, share):
+    browser.open(muster(*arguments, "-o", "html").stdout)
+    assert (browser.text("h1"), browser.text(".empty")) == (headline, "There are no findings.")
+    assert re.sub(r"\d+ ", "", "".join(browser.texts(".shares li"))) == share
+
+
+# These need no browser.
+
+SECRET = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: s\nstringData:\n  a: hunter2\n"
+SECRETS = {
+    "its own lines": SECRET + "  b: [hunter2]\n  c: hunter2\n",
+    "beside its type": SECRET + "type: 5\n",
+    "the document above": SECRET + "---\napiVersion: v0\nkind: Pod\nmetadata: {name: a}\n",
+    "the document below": config_map("a", "dta: 1\n") + "---\nstringData: {a: hunter2}\nkind: Secret\napiVersion: v1\n",
+    "the items around": "apiVersion: v1\nkind: List\nitems:\n"
+    "- apiVersion: v1\n  kind: Secret\n  metadata: {name: s}\n  stringData: {a: hunter2}\n"
+    "- apiVersion: v0\n  kind: Pod\n  metadata: {name: a}\n  spec: 1\n"
+    "- stringData: {a: hunter2}\n  kind: Secret\n  apiVersion: v1\n  metadata: {name: t}\n",
+    "a syntax error": SECRET + "  b: hunter2: c\n",
+}
+
+
+@pytest.mark.parametrize("text", SECRETS.values(), ids=SECRETS)
+def test_no_value_of_a_secret_is_in_the_file(muster, text):
+    chart = write_chart(muster, {"templates/a.yaml": text})
+    file = muster.write("plain/a.yaml", text)
+    for arguments in ["validate", file], ["check"], ["verify", chart, "-t", "4.18", "-s", "compat.schema=true"]:
+        page = muster(*arguments, "-o", "html").stdout
+        assert '"level":"error"' in page and "hunter2" not in page
+        assert '"excerpt"' in page or arguments[0] == "verify"
+        assert "hunter2" not in muster(*arguments, "-o", "text").stdout
+
+
+def test_the_same_input_gives_the_same_file(muster):
+    one, many = (muster("check", "-j", jobs, "-o", "html", ROOT / "examples").stdout for jobs in (1, 4))
+    assert one == many and one.endswith("</html>\n")
+
+
+def test_verify_writes_the_page_to_a_file(muster):
+    assert muster("verify", write_chart(muster, {}), "-w", "-o", "html").stdout == ""
+    assert "<title>muster verify: c 1.0.0</title>" in (muster.folder / "chartverifier/report.html").read_text()
