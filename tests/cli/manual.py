@@ -1,11 +1,13 @@
-"""Running the examples of a page under docs/.
+"""Running the examples of a page of the manual. test_manual.py does so for every page.
 
 A `console` block holds commands, each after "$ " and followed by what it prints. A block whose first line is a comment
-that names a file ("# widget.yaml") is written to that file first. In the output, "..." stands for any text.
+that names a file ("# widget.yaml") is written to that file first. In the output, "..." stands for any text. A page
+starts in an empty folder, with a copy of examples/ if its commands name that, and a lone `cd` holds for the rest of it.
 """
 
 import os
 import re
+import shutil
 import subprocess
 
 from conftest import BINARY, ROOT
@@ -15,20 +17,30 @@ def blocks(page):
     return re.findall(r"^```(\w*)\n(.*?)^```$", (ROOT / "docs" / page).read_text(), re.M | re.S)
 
 
+def environment(home):
+    (home / ".bin").mkdir()
+    (home / ".bin/muster").symlink_to(BINARY)
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(("XDG_", "KUBE", "KUSTOMIZE_"))}
+    return {**kept, "HOME": str(home), "PATH": f"{home / '.bin'}{os.pathsep}{os.environ['PATH']}"}
+
+
 def run_examples(page, folder):
     """Fail at the first command that prints something else. Returns how many ran."""
-    (folder / ".bin").mkdir()
-    (folder / ".bin/muster").symlink_to(BINARY)
-    env = {**os.environ, "PATH": f"{folder / '.bin'}{os.pathsep}{os.environ['PATH']}"}
-    count = 0
+    env, count = environment(folder), 0
+    names_examples = re.search(r"^\$ .*\bexamples\b", (ROOT / "docs" / page).read_text(), re.M)
+    if names_examples and not (folder / "examples").exists():
+        shutil.copytree(ROOT / "examples", folder / "examples")
     for language, text in blocks(page):
         if named := re.match(r"# (\S+\.\w+)\n", text):
             (folder / named[1]).parent.mkdir(parents=True, exist_ok=True)
             (folder / named[1]).write_text(text)
         for example in re.split(r"^\$ ", text, flags=re.M)[1:] if language == "console" else []:
             command, expected = re.split(r"(?<!\\)\n", example, maxsplit=1)
-            done = subprocess.run(["bash", "-c", f"{{ {command}; }} 2>&1"], cwd=folder, env=env, capture_output=True)
+            shell = ["bash", "-c", f"{{ {command}; }} 2>&1"]
+            printed = subprocess.run(shell, cwd=folder, env=env, input=b"", capture_output=True).stdout.decode()
             pattern = ".*".join(map(re.escape, expected.strip().split("...")))
-            assert re.fullmatch(pattern, done.stdout.decode().strip(), re.S), f"$ {command}\n{done.stdout.decode()}"
+            assert re.fullmatch(pattern, printed.strip(), re.S), f"$ {command}\n{printed}"
+            if moved := re.fullmatch(r"cd (\S+)", command):
+                folder /= moved[1]
             count += 1
     return count

@@ -6,7 +6,6 @@ import time
 import pytest
 from apiserver import running_apiserver
 from conftest import RELEASE_BINARY, ROOT
-from manual import run_examples
 
 OPENSHIFT_RELEASES = [f"openshift-4.{minor}" for minor in range(6, 23)]
 CONFIG_MAP = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}}
@@ -54,10 +53,6 @@ def import_widgets(muster, name="widgets"):
     outcome = muster("catalog", "import", name, muster.write("crd.json", json.dumps(widget_crd())))
     assert outcome.code == 0, outcome.stderr
     return muster.folder / ".data/muster/catalogs" / f"{name}.catalog"
-
-
-def test_the_manual_s_examples(tmp_path):
-    assert run_examples("catalog.md", tmp_path) == 7
 
 
 # Bundled releases

@@ -8,7 +8,6 @@ import subprocess
 
 import pytest
 from conftest import BINARY, ROOT
-from manual import run_examples
 
 
 def evaluate(muster, expression, *flags):
@@ -18,10 +17,6 @@ def evaluate(muster, expression, *flags):
 def test_recorded_cases():
     done = subprocess.run([ROOT / "tests/cases/cel/score", BINARY], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
-
-
-def test_the_manual(tmp_path):
-    assert run_examples("cel.md", tmp_path) >= 8
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,6 @@ import pytest
 import yaml
 from conftest import BINARY, ROOT
 from manifests import BAD_CONFIG_MAP, CONFIG_MAP
-from manual import run_examples
 
 CRON_JOB = "apiVersion: batch/v1beta1\nkind: CronJob\nmetadata: {name: c}\n"
 CRON_JOB += "spec: {schedule: '@daily', jobTemplate: {spec: {template: {spec: {restartPolicy: Never, "
@@ -32,10 +31,6 @@ def git(folder, *arguments):
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
     done = subprocess.run(["git", *identity, *arguments], cwd=folder, check=True, capture_output=True, text=True)
     return done.stdout.strip()
-
-
-def test_the_manual(tmp_path):
-    assert run_examples("check.md", tmp_path) == 4
 
 
 def test_patches_other_yaml_and_ignored_files_are_left_alone(muster):

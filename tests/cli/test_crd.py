@@ -9,7 +9,6 @@ from apiserver import running_apiserver
 from conftest import BINARY, RELEASE_BINARY, ROOT
 from crd_differential import compare
 from crd_generator import crd_of, object_of
-from manual import run_examples
 
 INTEGER = {"type": "integer"}
 SHORT = {"type": "string", "maxLength": 10}
@@ -65,10 +64,6 @@ def test_agrees_with_a_real_server_on_random_cases(tmp_path):
         scored, complaints = compare(BINARY, server.kubeconfig, tmp_path / "cases", seed=1, count=200)
     assert scored.returncode == 0, scored.stdout + scored.stderr + complaints
     assert int(scored.stdout.splitlines()[-1].split()[0]) >= 180, complaints
-
-
-def test_the_manual(tmp_path):
-    assert run_examples("crds.md", tmp_path) >= 10
 
 
 # Where CRDs come from

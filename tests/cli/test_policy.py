@@ -9,7 +9,6 @@ import xml.etree.ElementTree as ElementTree
 import pytest
 import yaml
 from conftest import ROOT
-from manual import run_examples
 
 GROUP = "policy.open-cluster-management.io"
 SECRET = "correct-horse-battery"
@@ -340,11 +339,6 @@ def test_decrypts_with_the_present_or_the_previous_key(muster):
 
 def test_the_examples_pass(muster):
     assert muster("policy", "test", ROOT / "examples/policies").stdout == "6 cases: 6 passed\n"
-
-
-def test_the_manual_is_right(muster):
-    (muster.folder / "examples").symlink_to(ROOT / "examples")
-    assert run_examples("policies.md", muster.folder) == 1
 
 
 def test_a_mismatch_fails_and_says_what_happened(muster):

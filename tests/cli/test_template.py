@@ -8,16 +8,11 @@ import bcrypt
 import pytest
 import yaml
 from charts import CHART_YAML, archive, write_chart
-from manual import run_examples
 
 
 def render(muster, template, *arguments, run=None, **files):
     write_chart(muster, {"templates/t.yaml": template, **files})
     return (run or muster)("template", "c", *arguments)
-
-
-def test_the_manual_s_examples(tmp_path):
-    assert run_examples("charts.md", tmp_path) >= 5
 
 
 def test_a_target_replaces_the_apis_and_adds_the_chart_s_own(muster):

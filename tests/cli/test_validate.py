@@ -2,7 +2,6 @@
 
 import pytest
 from conftest import ROOT
-from manual import run_examples
 from manifests import BAD_CONFIG_MAP, CONFIG_MAP, ENDPOINTS, POD, WIDGET, causes, validate
 
 ENCRYPTED = """\
@@ -226,10 +225,6 @@ def test_a_secret_is_never_shown(muster, text, output):
     assert "hunter2" not in outcome.stdout + outcome.stderr
 
 
-def test_the_manual(tmp_path):
-    assert run_examples("validate.md", tmp_path) == 6
-
-
 def test_an_empty_target_is_refused_and_a_managed_clusters_version_is_taken(muster):
     muster.write("in.yaml", CONFIG_MAP)
     assert muster("validate", "--target", "", "in.yaml").code == 2
@@ -239,8 +234,3 @@ def test_an_empty_target_is_refused_and_a_managed_clusters_version_is_taken(must
 def test_many_values_nested_deeply_are_refused(muster):
     (result,) = validate(muster, CONFIG_MAP + "data: " + "[" * 9000 + "a," * 300_000 + "]" * 9000 + "\n")
     assert "nested this deeply" in result["causes"][0]["message"]
-
-
-def test_the_readme(tmp_path):
-    (tmp_path / "examples").symlink_to(ROOT / "examples")
-    assert run_examples("../README.md", tmp_path) == 1

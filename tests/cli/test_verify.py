@@ -12,7 +12,6 @@ import pytest
 import yaml
 from charts import CHART_YAML, archive, write_chart
 from conftest import BINARY, ROOT
-from manual import run_examples
 
 GOOD_CHART = {
     "Chart.yaml": CHART_YAML + 'kubeVersion: ">=1.25.0"\nannotations: {charts.openshift.io/name: C}\n',
@@ -43,10 +42,6 @@ def test_agrees_with_the_recorded_answers():
         [sys.executable, ROOT / "tests/cases/verify/score", BINARY], capture_output=True, text=True
     )
     assert outcome.returncode == 0, outcome.stdout
-
-
-def test_the_manual_s_examples(tmp_path):
-    assert run_examples("verify.md", tmp_path) == 2
 
 
 def test_names_the_release_that_brings_or_drops_a_kind(muster):
