@@ -1,10 +1,9 @@
-# The HTML report's style and script are compiled into the binary. The scripts are joined in this order.
-set(page_folder ${PROJECT_SOURCE_DIR}/src/app/report/page)
-set(page_style ${page_folder}/style.css)
+# The HTML report's style and script are compiled into the binary. The files of each are joined in this order.
+set(page_style theme.css style.css fleet.css)
 set(page_script dom.js summary.js matrix.js findings.js fleet.js main.js)
-list(TRANSFORM page_script PREPEND ${page_folder}/)
 
 foreach(name page_style page_script)
+  list(TRANSFORM ${name} PREPEND ${PROJECT_SOURCE_DIR}/src/app/report/page/)
   set(embedded ${CMAKE_BINARY_DIR}/generated/${name}.c)
   set(embedder ${PROJECT_SOURCE_DIR}/tools/embed_asset.cmake)
   add_custom_command(OUTPUT ${embedded}

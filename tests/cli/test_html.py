@@ -2,11 +2,12 @@
 
 import json
 import re
+import subprocess
 
 import pytest
-from browser import DOWN, END, ENTER, ESCAPE, SPACE, find_driver, is_debian, open_browser
+from browser import DOWN, END, ENTER, ESCAPE, RIGHT, SPACE, find_driver, is_debian, open_browser
 from charts import CHART_YAML, write_chart
-from conftest import ROOT
+from conftest import RELEASE_BINARY, ROOT
 
 NASTY = "</script><script>window.ran=1</script><img src=x onerror=window.ran=1><!--<script>&amp;"
 QUOTED = json.dumps(NASTY)
@@ -65,6 +66,55 @@ def verified(muster):
     outcome = muster("verify", write_chart(muster, files), "-t", "4.11..4.14", "-o", "html")
     assert outcome.code == 1
     return outcome.stdout
+
+
+CLUSTERS, POLICIES = "cluster.open-cluster-management.io", "policy.open-cluster-management.io"
+
+
+def hub_object(api_version, kind, name, labels=None, **rest):
+    metadata = {"name": name, **({"labels": labels} if labels else {"namespace": "p"})}
+    return json.dumps({"apiVersion": api_version, "kind": kind, "metadata": metadata, **rest}) + "\n---\n"
+
+
+def cluster(name, **labels):
+    return hub_object(f"{CLUSTERS}/v1", "ManagedCluster", name, labels, spec={"hubAcceptsClient": True})
+
+
+def placed_policy(name, labels, action="inform"):
+    """It wants a ConfigMap on the clusters that have the labels. Without labels, its PlacementRule is missing."""
+    wanted = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "m", "namespace": "default"}}
+    entry = {"complianceType": "musthave", "objectDefinition": wanted}
+    template = {"apiVersion": f"{POLICIES}/v1", "kind": "ConfigurationPolicy", "metadata": {"name": name}}
+    templates = [{"objectDefinition": {**template, "spec": {"object-templates": [entry]}}}]
+    spec = {"disabled": False, "remediationAction": action, "policy-templates": templates}
+    rule = {"apiGroup": "apps.open-cluster-management.io", "kind": "PlacementRule", "name": name}
+    subjects = [{"apiGroup": POLICIES, "kind": "Policy", "name": name}]
+    text = hub_object(f"{POLICIES}/v1", "Policy", name, spec=spec)
+    text += hub_object(f"{POLICIES}/v1", "PlacementBinding", name, placementRef=rule, subjects=subjects)
+    if labels:
+        selector = {"clusterSelector": {"matchLabels": labels}}
+        text += hub_object(f"{rule['apiGroup']}/v1", "PlacementRule", name, spec=selector)
+    return text
+
+
+FLEET = cluster("a", region="north") + cluster("b", region="north") + cluster("c", region="south")
+
+
+@pytest.fixture
+def planned(muster):
+    hub = FLEET + cluster(NASTY, region=NASTY) + placed_policy(NASTY, None)
+    hub += placed_policy("north", {"region": "north"}) + placed_policy("south", {"region": "south"}, "enforce")
+    return muster("fleet", "plan", "-o", "html", muster.write("hub.yaml", hub)).stdout
+
+
+def map_cells(browser):
+    """What a screen reader is told of each row."""
+    return dict(
+        browser.evaluate(
+            """[...document.querySelectorAll('.map tbody tr')].map(row =>
+                [row.querySelector('.name').textContent, [...row.cells].slice(1).map(cell => cell.ariaLabel)])"""
+        )
+    )
 
 
 def assert_text_stayed_text(browser, selector):
@@ -153,6 +203,71 @@ def test_verify(browser, verified):
     assert (browser.text("mark"), browser.text(".facts")) == ("batch/v1beta1", "on openshift-4.12..4.14")
 
 
+def test_plan_keeps_text_as_text(browser, planned):
+    browser.open(planned)
+    browser.click(".map tbody th")
+    for selector in ".map thead .name", ".map tbody .name", "#why h3", ".chips", ".reasons", ".message":
+        assert_text_stayed_text(browser, selector)
+
+
+def test_plan_says_why_by_keyboard(browser, planned):
+    browser.open(planned)
+    browser.press("/region=north")
+    browser.tab_to("#policies")
+    browser.press("th")
+    assert browser.text("#map-shown") == "2 of 4 clusters, 2 of 3 policies"
+    assert map_cells(browser) == {"a": ["Inform", "Not placed"], "b": ["Inform", "Not placed"]}
+    browser.tab_to("#grouping")
+    browser.press(SPACE)
+    browser.tab_to(".map th")
+    browser.press(DOWN + RIGHT + ENTER)
+    assert browser.text("#why h3") == "p/north on 2 clusters"
+    assert browser.text(".reasons .why") == "By binding north, PlacementRule north (region=north)"
+    browser.press(RIGHT + ENTER)
+    assert browser.text(".reasons .why") == "PlacementRule south (region=south) does not choose it"
+    browser.tab_to(".chips button")
+    browser.press(ENTER)
+    assert (browser.text("#why h3"), browser.texts(".reasons strong")) == ("a", ["p/north", "p/south"])
+
+
+def test_plan_shows_changes_compliance_and_jobs(browser, muster):
+    muster.write("hub/hub.yaml", FLEET + placed_policy("moved", {"region": "north"}))
+    for command in "init -q", "add .", "-c user.name=a -c user.email=a@example.com commit -qm a":
+        subprocess.run(["git", *command.split()], cwd=muster.folder, check=True)
+    automation = {"policyRef": "moved", "mode": "once", "automationDef": {"name": NASTY, "secret": "s"}}
+    hub = FLEET + placed_policy("moved", {"region": "south"})
+    muster.write("hub/hub.yaml", hub + hub_object(f"{POLICIES}/v1beta1", "PolicyAutomation", "t", spec=automation))
+    dump = muster.write("dump.yaml", "apiVersion: v1\nkind: Namespace\nmetadata: {name: default}\n")
+    outcome = muster("fleet", "plan", "hub", "--since", "HEAD", "--cluster", f"c={dump}", "-o", "html")
+    browser.open(outcome.stdout)
+    assert (outcome.code, browser.text("h1")) == (1, "Changes reach 3 clusters")
+    assert_text_stayed_text(browser, "#jobs summary")
+    assert "policy_name: moved" in browser.text("#jobs pre")
+    browser.click(".map td")
+    assert browser.text(".reasons .level") == "NonCompliant, inform, added"
+    assert "configmaps [m] not found" in browser.text(".reasons")
+    browser.click("#only [value=removed]")
+    assert map_cells(browser) == {"a": ["Not placed, removed"], "b": ["Not placed, removed"]}
+
+
+def test_a_large_fleet_makes_a_small_document(browser, muster):
+    """No two clusters are alike, which is the worst case."""
+    hub = "".join(cluster(f"c{i:04}", **{f"bit{n}": str(i >> n & 1) for n in range(12)}) for i in range(3500))
+    hub += "".join(placed_policy(f"p{n:02}", {f"bit{n % 12}": "1"}) for n in range(50))
+    page = muster("fleet", "plan", "-o", "html", muster.write("hub.yaml", hub), binary=RELEASE_BINARY).stdout
+    assert len(page) < 2_000_000
+    browser.open(page)
+    assert browser.text("#map-shown") == "3,500 clusters, 50 policies"
+    assert browser.evaluate("document.querySelectorAll('*').length") < 8000
+    browser.press("/c3499")
+    assert map_cells(browser) == {"c3499": ["Inform" if 3499 >> n % 12 & 1 else "Not placed" for n in range(50)]}
+    browser.press(ESCAPE)
+    browser.tab_to("#policies")
+    browser.press("p00")
+    assert map_cells(browser).keys() == {"1,750 clusters"}
+    assert browser.texts(".map tbody .place") == ["bit0=0", "bit0=1"]
+
+
 def test_light_and_dark(browser, checked):
     def is_dark():
         return int(re.search(r"\d+", browser.evaluate("getComputedStyle(document.body).backgroundColor"))[0]) < 128
@@ -166,7 +281,7 @@ def test_light_and_dark(browser, checked):
     assert not is_dark()
 
 
-@pytest.mark.parametrize("page", ["checked", "verified"])
+@pytest.mark.parametrize("page", ["checked", "verified", "planned"])
 def test_fits_a_narrow_screen(browser, request, page):
     browser.open(request.getfixturevalue(page), width=340)
     assert browser.evaluate("document.documentElement.scrollWidth") <= 340

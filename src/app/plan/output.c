@@ -40,7 +40,8 @@ size_t plan_output_most_names(const PlanOutput *output)
 
 bool plan_write(const Plan *plan, int format, bool names_all, Error *err)
 {
-    static PlanFormat *const formats[] = {plan_write_text, plan_write_json, plan_write_yaml, plan_write_markdown};
+    static PlanFormat *const formats[] = {plan_write_text, plan_write_json, plan_write_yaml, plan_write_markdown,
+                                          plan_write_html};
     PlanOutput output = {plan, names_all, .palette = terminal_palette(STDOUT_FILENO)};
     formats[format](&output);
     flush(&output);

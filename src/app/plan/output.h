@@ -16,9 +16,9 @@ typedef struct {
 
 typedef void PlanFormat(PlanOutput *output);
 
-PlanFormat plan_write_text, plan_write_json, plan_write_yaml, plan_write_markdown;
+PlanFormat plan_write_text, plan_write_json, plan_write_yaml, plan_write_markdown, plan_write_html;
 
-#define PLAN_FORMAT_NAMES "text|json|yaml|markdown"
+#define PLAN_FORMAT_NAMES "text|json|yaml|markdown|html"
 
 // `format` is an index into those names. False if stdout could not be written.
 MUST_USE bool plan_write(const Plan *plan, int format, bool names_all, Error *err);

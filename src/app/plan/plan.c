@@ -265,6 +265,7 @@ const Plan *plan_make(Arena *arena, const PlanSettings *settings, Error *err)
     if (!find_sources(arena, settings, &sources, err))
         return NULL;
     Plan *plan = plan_new(arena, NULL);
+    plan->paths = settings->paths;
     HubObjects objects = sources_read(plan, &sources);
     if (settings->since.len && plan->findings.len)
         plan_note(plan, "the policies of inputs that could not be rendered count as removed");

@@ -118,6 +118,7 @@ typedef struct {
     VEC(PlanJob) jobs;
     VEC(Result) findings;  // errors are causes; what cannot be decided offline is a warning
     StrList notes;         // what was assumed, or left out
+    StrList paths;
     Str since;
     bool has_dumps;
     bool asks_about_clusters;  // it was narrowed to some, so formats say why the other policies miss them

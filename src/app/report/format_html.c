@@ -49,6 +49,15 @@ static void commit(Report *report, const ReportPart *part, Buf *out)
             page_add_encoded(report->page, json, strtoull(index.ptr, NULL, 10));
 }
 
+void page_add_results(Page *page, const Result *results, size_t count)
+{
+    Report report = {&report_html, .page = page};
+    CLEANUP(report_part_free) ReportPart part = {0};
+    for (size_t i = 0; i < count; i++)
+        report_add(&report, &part, &results[i]);
+    commit(&report, &part, NULL);
+}
+
 // What was checked.
 
 typedef struct {
@@ -115,9 +124,9 @@ static Str describe(const Report *report, Arena *arena, const SummaryWords *word
     size_t targets = report->targets.len;
     size_t count = (tally_total(tally) - tally->results[STATUS_ERROR]) / MAX(targets, (size_t)1);
     Buf text = {.arena = arena};
-    buf_printf(&text, "%zu %s", count, count == 1 ? words->one : words->many);
+    buf_add_c(&text, page_counted(arena, count, words->one, words->many));
     if (tally->files)
-        buf_printf(&text, " in %zu file%s", tally->files, tally->files == 1 ? "" : "s");
+        buf_printf(&text, " in %s", page_counted(arena, tally->files, "file", "files"));
     if (targets == 1)
         buf_printf(&text, ", for %.*s", STR_ARG(report->targets.items[0]));
     else if (targets > 1)

@@ -19,7 +19,7 @@ typedef VEC(size_t) Indexes;
 
 static Str tone_name(Tone tone)
 {
-    static const char names[TONE_COUNT][8] = {"error", "warning", "note", "good", "muted"};
+    static const char names[TONE_COUNT][8] = {"error", "warning", "note", "good", "strong", "muted"};
     return str_from(names[tone]);
 }
 
@@ -118,6 +118,14 @@ void page_add_checked(Page *page, Tone tone, size_t count, Str what, Str remark)
 void page_add_unchecked(Page *page, size_t count, Str what, Str why)
 {
     VEC_PUSH(page->arena, &page->unchecked, item_node(page->arena, TONE_MUTED, count, what, why));
+}
+
+const char *page_counted(Arena *arena, size_t count, const char *one, const char *many)
+{
+    const char *rest = str_format(arena, " %s", count == 1 ? one : many).ptr;
+    for (; count >= 1000; count /= 1000)
+        rest = str_format(arena, ",%03zu%s", count % 1000, rest).ptr;
+    return str_format(arena, "%zu%s", count, rest).ptr;
 }
 
 Str page_subject(Arena *arena, const StrList *operands)

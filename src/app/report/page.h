@@ -8,7 +8,7 @@
 #include "core/doc/edit.h"
 
 // The three levels of a finding come first.
-typedef enum { TONE_ERROR, TONE_WARNING, TONE_NOTE, TONE_GOOD, TONE_MUTED, TONE_COUNT } Tone;
+typedef enum { TONE_ERROR, TONE_WARNING, TONE_NOTE, TONE_GOOD, TONE_STRONG, TONE_MUTED, TONE_COUNT } Tone;
 
 typedef struct {
     Tone level;
@@ -46,12 +46,18 @@ size_t page_target_index(const StrList *targets, Str name);
 void page_add_encoded(Page *page, Str json, size_t target_index);
 void page_add_finding(Page *page, const PageFinding *finding, size_t target_index);
 
+// The findings of results that name no target.
+void page_add_results(Page *page, const Result *results, size_t count);
+
 // A part of the bar under the headline, such as 40 "valid".
 void page_add_share(Page *page, Tone tone, size_t count, const char *label);
 
 // A line under "Checked" or "Not checked". A count of 0 is not shown.
 void page_add_checked(Page *page, Tone tone, size_t count, Str what, Str remark);
 void page_add_unchecked(Page *page, size_t count, Str what, Str why);
+
+// "3,500 clusters", as the script writes numbers.
+const char *page_counted(Arena *arena, size_t count, const char *one, const char *many);
 
 // The operands as a subject, with the working directory's name for ".".
 Str page_subject(Arena *arena, const StrList *operands);

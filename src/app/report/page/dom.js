@@ -40,6 +40,17 @@ const counted = (count, one, many = one + "s") => `${number(count)} ${count === 
 const icon = (tone) => el(`span.icon.${tone}`, {"aria-hidden": "true"});
 const spoken = (text) => el("span.spoken", text);
 
+// Lists of the items that have the same key, in the order of their first items.
+function groupedBy(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key).push(item);
+  }
+  return [...groups.values()];
+}
+
 function section(id, title, aside, ...children) {
   return el("section", {id, "aria-labelledby": `${id}-title`},
             el("div.heading", el("h2", {id: `${id}-title`, tabindex: -1}, title), aside), children);

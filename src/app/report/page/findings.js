@@ -45,7 +45,8 @@ class FindingList {
     this.rule = select("rule", "Rule", [["", "All rules"], ...rules.map((rule) => [rule, rule])], update);
     const releases = this.targets.map((name, i) => [i, name]);
     this.target = select("target", "Release", [["", "All releases"], ...releases], update);
-    const toggles = this.levels.map(({level, box, count}) => el("label.toggle", box, icon(level), `${level}s`, count));
+    const names = {error: "Errors", warning: "Warnings", note: "Notes"};
+    const toggles = this.levels.map(({level, box, count}) => el("label.toggle", box, icon(level), names[level], count));
     return el("div.toolbar", {role: "search"}, el("div.search", this.search, el("kbd", {"aria-hidden": "true"}, "/")),
               toggles, rules.length > 1 && this.rule, this.targets.length > 1 && this.target);
   }

@@ -38,7 +38,7 @@ function main() {
   const {summary, findings} = JSON.parse(document.getElementById("data").textContent);
   const list = new FindingList(summary, findings);
   fill(document.body, masthead(summary),
-       el("main", verdict(summary, findings), summary.fleet && new FleetMap(summary.fleet).element,
+       el("main", verdict(summary, findings), summary.fleet && fleetSections(summary.fleet),
           el("div.columns", coverage(summary), el("div", releaseMatrix(summary, findings, list), list.element))),
        el("footer", `muster ${summary.version}`));
   document.addEventListener("keydown", onShortcut);

@@ -45,13 +45,8 @@ function pagedItems(items, firstSize, render) {
 
 // Each reason is given once, under the things that share it.
 function uncheckedGroups(unchecked) {
-  const groups = new Map();
-  for (const item of unchecked) {
-    if (!groups.has(item.remark)) groups.set(item.remark, []);
-    groups.get(item.remark).push(item);
-  }
-  return pagedItems([...groups], 6,
-                    ([why, items]) => el("li.group", pagedItems(items, 4, uncheckedItem), el("p.why", why)));
+  const render = (items) => el("li.group", pagedItems(items, 4, uncheckedItem), el("p.why", items[0].remark));
+  return pagedItems(groupedBy(unchecked, (item) => item.remark), 6, render);
 }
 
 function coverage({checked, unchecked, notes}) {
