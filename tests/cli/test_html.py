@@ -126,7 +126,8 @@ def test_check_says_what_was_checked(browser, checked):
     browser.open(checked)
     assert browser.text("h1") == "3 errors, 1 warning"
     assert browser.texts("#checked li") == ["ConfigMap2 invalid3", "CronJob1 invalid1"]
-    assert browser.texts("#unchecked .what") == ["example.com/v1 Widget", "1 file in jinja"]
+    assert browser.texts("#unchecked .what") == ["Widget example.com/v1", "1 file in jinja"]
+    assert browser.texts("#unchecked li .count") == ["1"]  # and not one for each release
     assert browser.texts("#unchecked .why")[1] == "templated YAML that nothing here renders"
 
 

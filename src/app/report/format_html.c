@@ -84,21 +84,27 @@ static KindCount *count_for(Arena *arena, Map *counts, Str name)
 }
 
 // An object has a result for each target, so a kind's numbers are the highest that any one target has.
-static void add_kinds(Page *page, const Report *report, const SummaryWords *words)
+static Map count_objects(Arena *arena, const Report *report, bool skipped)
 {
     Map by_target = {0}, by_kind = {0};
     FOR_EACH (line, &report->kinds) {
         ResultStatus status = line->key.ptr[0] - '0';
         Str target, name;
         str_cut(line->key, '\t', &target, &name);
-        if (status != STATUS_VALID && status != STATUS_INVALID)
+        if (status == STATUS_ERROR || (status == STATUS_SKIPPED) != skipped)
             continue;
-        KindCount *one = count_for(page->arena, &by_target, str_skip(line->key, 1)),
-                  *most = count_for(page->arena, &by_kind, name.len ? name : STR("Other"));
+        KindCount *one = count_for(arena, &by_target, str_skip(line->key, 1)),
+                  *most = count_for(arena, &by_kind, name.len ? name : STR("Other"));
         one->count += line->number;
         one->failed += status == STATUS_INVALID ? line->number : 0;
         *most = (KindCount){most->name, MAX(most->count, one->count), MAX(most->failed, one->failed)};
     }
+    return by_kind;
+}
+
+static void add_kinds(Page *page, const Report *report, const SummaryWords *words)
+{
+    Map by_kind = count_objects(page->arena, report, false);
     VEC(KindCount) kinds = {0};
     FOR_EACH (entry, &by_kind)
         VEC_PUSH(page->arena, &kinds, *(KindCount *)entry->value);
@@ -152,8 +158,9 @@ static void end(Report *report, Buf *out)
     page_add_share(page, TONE_WARNING, results[STATUS_ERROR], "unreadable");
     page_add_share(page, TONE_MUTED, results[STATUS_SKIPPED], "skipped");
     add_kinds(page, report, words);
-    FOR_EACH (skipped, &report->skipped)
-        add_unchecked(page, skipped->number, skipped->key);
+    Map skipped = count_objects(page->arena, report, true);
+    FOR_EACH (entry, &skipped)
+        add_unchecked(page, ((const KindCount *)entry->value)->count, entry->key);
     FOR_EACH (footnote, &report->footnotes) {
         if (str_has_prefix(*footnote, UNCHECKED_FOOTNOTE))
             add_unchecked(page, 0, str_trim_prefix(*footnote, UNCHECKED_FOOTNOTE));

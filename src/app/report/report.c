@@ -116,7 +116,7 @@ static void add_name(Buf *out, Str name)
     terminal_add_text(out, is_ciphertext ? STR("ENC[...]") : str_slice(name, 0, MIN(name.len, (size_t)LONGEST_NAME)));
 }
 
-static void note_skipped(ReportPart *part, const Result *result)
+static void add_skipped_line(Buf *out, const Result *result)
 {
     Str names[] = {result->api_version, result->kind};
     if (result->api_version.len == 0) {  // a chart or a build
@@ -124,12 +124,12 @@ static void note_skipped(ReportPart *part, const Result *result)
         names[1] = result->name.len ? result->name : result->file;
     }
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        add_name(&part->skipped, names[i]);
-        buf_add_byte(&part->skipped, ' ');
+        add_name(out, names[i]);
+        buf_add_byte(out, ' ');
     }
-    buf_add_byte(&part->skipped, '(');
-    terminal_add_text(&part->skipped, result->skip_reason);
-    buf_add_c(&part->skipped, ")\n");
+    buf_add_byte(out, '(');
+    terminal_add_text(out, result->skip_reason);
+    buf_add_c(out, ")\n");
 }
 
 void report_count(const Report *report, ReportPart *part, const Result *result)
@@ -140,6 +140,10 @@ void report_count(const Report *report, ReportPart *part, const Result *result)
     buf_add_uint(&part->kinds, result->status);
     add_name(&part->kinds, result->target);
     buf_add_byte(&part->kinds, '\t');
+    if (result->status == STATUS_SKIPPED) {
+        add_skipped_line(&part->kinds, result);
+        return;
+    }
     add_name(&part->kinds, result->kind);
     buf_add_byte(&part->kinds, '\n');
 }
@@ -151,7 +155,7 @@ void report_add(const Report *report, ReportPart *part, const Result *result)
     report_count(report, part, result);
     part->tally.warnings += result->warnings.len;
     if (result->status == STATUS_SKIPPED)
-        note_skipped(part, result);
+        add_skipped_line(&part->skipped, result);
     if (!result->same_document)  // The last result's source may be gone, and this one at its address.
         part->cursor = (LineCursor){0};
     report->format->result(report, part, result);

@@ -61,7 +61,8 @@ typedef struct {
     Buf text;
     Tally tally;
     Buf skipped;  // a line for each skipped object: what it is, and why
-    Buf kinds;    // a line for each result, if the format counts them: its status as a digit, target, tab and kind
+    Buf kinds;    // for counts_kinds, a line for each result: its status as a digit, its target, a tab, and its kind
+                  // or what `skipped` says of it
     Str file;     // of the first result
     Arena arena;  // for `file`, and for the formats' scratch work
     LineCursor cursor;

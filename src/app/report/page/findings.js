@@ -58,8 +58,9 @@ class FindingList {
     const facts = [["on", isForSome && targetRanges(this.targets, finding.targets)], ["via", finding.via]]
         .filter(([, text]) => text);
     return el(`li.card.finding.${finding.level}`,
+              finding.rule && el("span.rule", finding.rule),
               el("div.top", el("span.level", icon(finding.level), finding.level), subject && el("strong", subject),
-                 place ? el("span.place", place) : message, finding.rule && el("span.rule", finding.rule)),
+                 place ? el("span.place", place) : message),
               place && message,
               finding.excerpt && excerptOf(finding),
               finding.hint && el("p.hint", el("strong", "Hint "), finding.hint),

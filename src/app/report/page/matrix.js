@@ -34,8 +34,8 @@ function matrixRows(targets, findings) {
     row.findings.add(finding);
     row.cells = row.cells.map((worst, target) => holdsFor(finding, target) ? Math.min(worst, level) : worst);
   }
-  // What an upgrade changes comes first, and then what is worst. A note that holds everywhere says nothing here.
-  const rank = ({cells}) => (cells.every((cell) => cell === cells[0]) ? LEVELS.length : 0) + Math.min(...cells);
+  // The worst come first, and of those what an upgrade changes. A note that holds everywhere says nothing here.
+  const rank = ({cells}) => 2 * Math.min(...cells) + cells.every((cell) => cell === cells[0]);
   return [...rows.values()].filter(({cells}) => cells.some((cell) => LEVELS[cell] !== "note"))
       .sort((a, b) => rank(a) - rank(b));
 }

@@ -28,8 +28,11 @@ function checkedItem(item) {
             item.count && el("span.count", number(item.count)));
 }
 
-function uncheckedItem(item) {
-  return el("li", el("span.what", item.what), item.count && el("span.count", number(item.count)));
+// "example.com/v1 Widget" is turned around, since its end may not fit.
+function uncheckedItem({what, count}) {
+  const [, apiVersion, kind] = /^((?:\S+\/)?v\d\w*) (.+)$/.exec(what) ?? [];
+  return el("li", el("span.what", {title: what}, kind ? [kind, " ", el("span", apiVersion)] : what),
+            count && el("span.count", number(count)));
 }
 
 // On a narrow screen these stand above the findings, and so start closed.
@@ -43,9 +46,10 @@ function pagedItems(items, firstSize, render) {
   return [list, new Pager(list, render, firstSize, 50).show(items).button];
 }
 
-// Each reason is given once, under the things that share it.
+// Each reason is given once, above the things that share it.
 function uncheckedGroups(unchecked) {
-  const render = (items) => el("li.group", pagedItems(items, 4, uncheckedItem), el("p.why", items[0].remark));
+  const render = (items) =>
+      el("li.group", el("p.why", items[0].remark), pagedItems(items, 4, uncheckedItem));
   return pagedItems(groupedBy(unchecked, (item) => item.remark), 6, render);
 }
 
