@@ -386,6 +386,84 @@ def test_an_agent_without_a_hub(fleet):
     assert not fleet.managed.get("Lease", "muster/muster-agent", "spec", "holderIdentity")
 
 
+def test_fleet_plan_gives_the_hubs_replicas_and_the_agents_reports(fleet, muster):
+    hub, names = fleet.hub, ["edge", "plan-a", "plan-b", "plan-c"]
+    for name, region in zip(names[1:], ["east", "east", "west"]):
+        hub.add_cluster(name, {"planned": "yes", "region": region})
+    hub.place("plan/planned", {"planned": "yes"})
+    fleet.managed.create(make("Namespace", "plan"), make("ConfigMap", "plan/time", data={"site": "none"}))
+
+    def wants(name, **data):
+        return configuration_policy(f"plan-{name}", make("ConfigMap", f"plan/{name}", data=data))
+
+    def selecting(name, **labels):
+        predicate = {"requiredClusterSelector": {"labelSelector": {"matchLabels": labels}}}
+        return make("Placement", f"plan/{name}", spec={"predicates": [predicate]})
+
+    vlan = '{{hub fromConfigMap "" "vlans" .ManagedClusterLabels.region hub}}'
+    needs = [{"apiVersion": f"{POLICY}/v1", "kind": "Policy", "name": "time", "compliance": "Compliant"}]
+    exclusions = [{"policyName": "sealed", "clusterNames": ["plan-b"]}]
+    override = {"subFilter": "restricted", "bindingOverrides": {"remediationAction": "enforce"}}
+    written = [
+        make("ConfigMap", "plan/vlans", data={"east": "1", "west": "2", "north": "3"}),
+        make("Secret", "plan/login", data={"password": encoded(SECRET)}),
+        selecting("east", region="east"),
+        selecting("real", real="yes"),
+        policy("plan/time", wants("time", site="{{hub .ManagedClusterName hub}}", vlan=vlan)),
+        policy("plan/sealed", wants("sealed", password='{{hub fromSecret "" "login" "password" hub}}')),
+        policy("plan/later", wants("later", mode="safe"), dependencies=needs, copyPolicyMetadata=False),
+        policy("plan/faulty", wants("faulty", a='{{hub fromConfigMap "other" "b" "c" hub}}')),
+        policy("plan/off", wants("off"), disabled=True),
+        make("PolicySet", "plan/set", spec={"policies": ["time", "sealed", "later", "off"], "exclusions": exclusions}),
+        binding("plan/set", "planned", "set", kind="PolicySet"),
+        binding("plan/real", "real", "time", "later", "faulty"),
+        {**binding("plan/east", "east", "time", "later"), **override},
+    ]
+    for obj in written:
+        obj["metadata"]["labels"] = {"team": "a"}
+    hub.create(*written)
+
+    def essence(replicas):
+        keys = ["name", "namespace", "labels", "annotations"]
+        parts = [[obj["spec"], *(obj["metadata"][key] for key in keys)] for obj in replicas]
+        return sorted(json.dumps(part, sort_keys=True) for part in parts)
+
+    def live():
+        return [obj for name in names for obj in hub.list("Policy", name) if obj["metadata"]["name"][:5] == "plan."]
+
+    def planned(*flags):
+        muster.write("hub/written.json", "\n".join(map(json.dumps, written)))
+        dumped = [hub.get("ManagedCluster", name) for name in names] + [hub.get("ManagedClusterSet", "all")]
+        dumped += [hub.get("ManagedClusterSetBinding", "plan/all"), hub.get("Placement", "plan/planned")]
+        # Keys and replicas, for the same ciphertext.
+        dumped += [{**make("Secret", ""), **obj} for name in names for obj in hub.list("Secret", name)] + live()
+        muster.write("hub/dump.json", "\n".join(map(json.dumps, dumped)))
+        muster.write("decisions.json", "\n".join(map(json.dumps, hub.list("PlacementDecision", "plan"))))
+        return muster("fleet", "plan", "hub", *flags)
+
+    def agree(*paths):
+        replicas = essence(yaml.safe_load_all(planned(*paths, "-o", "yaml").stdout))
+        return len(replicas) == 11 and replicas == essence(live())
+
+    eventually(lambda: agree("decisions.json"), pause=0.5)
+    eventually(agree, pause=0.5)
+    assert "$ocm_encrypted:" in json.dumps(live())
+
+    muster.write("edge.json", json.dumps(fleet.managed.get("ConfigMap", "plan/time")))
+    foreseen = {
+        root["name"]: replica["compliance"]
+        for root in planned("--cluster", "edge=edge.json", "-o", "json").json()["policies"]
+        for replica in root["replicas"]
+        if "compliance" in replica
+    }
+    assert sorted(foreseen) == ["faulty", "later", "time"]
+    for name, compliance in foreseen.items():
+        # A plan leaves the quoted source out of a template's error.
+        ending = compliance["templates"][0]["message"].removeprefix("NonCompliant; template-error; ")
+        fleet.await_message(f"plan/{name}", ending)
+        assert hub.get("Policy", f"edge/plan.{name}", "status", "compliant") == compliance["now"]
+
+
 def test_the_deployed_roles_have_been_enough(fleet):
     """Before the faults, since a server that is starting forbids everything."""
     assert "is forbidden" not in fleet.propagator.log.read_text() + fleet.agent.log.read_text()

@@ -172,7 +172,8 @@ static void find_root_kustomizations(Deployments *deployments, const Survey *sur
     FOR_EACH (folder, &roots) {
         FluxUnit *unit = ARENA_NEW(arena, FluxUnit, 1);
         *unit = (FluxUnit){.folder = *folder, .render = {arena, deployments->cache}};
-        if (!kustomize_build(&unit->render, &(KustomizeOptions){.any_file = true}, *folder, &unit->objects))
+        KustomizeOptions options = {.any_file = true, .sites_without_manifests = deployments->sites_without_manifests};
+        if (!kustomize_build(&unit->render, &options, *folder, &unit->objects))
             unit->objects.len = 0;
         add_build(deployments, unit, deployments_relative(deployments, arena, *folder), false);
     }

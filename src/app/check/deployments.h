@@ -32,6 +32,7 @@ typedef struct {
     Arena *arena;
     Str root;
     const Config *config;
+    bool sites_without_manifests;  // optional; see SiteOptions
 
     VEC(Deployment) all;
     Map by_name;

@@ -1,6 +1,8 @@
 // A change reaches a cluster if one of its replicas appears, goes, or would be rewritten by the hub.
 #include "api/kube/object.h"
 #include "app/plan/steps.h"
+#include "core/doc/edit.h"
+#include "fleet/policy/policy.h"
 #include "fleet/policy/resolve.h"
 
 enum { MOST_FIELDS = 5 };
@@ -96,11 +98,27 @@ static void compare_replicas(Revisions *both, const PlanReplica *old, PlanReplic
     *like = new;
 }
 
-static void add_removed(Plan *plan, PlanPolicy *merged, const PlanReplica *old)
+static bool prunes(Arena *arena, const PlanPolicy *was, const PlanReplica *old)
 {
+    const Node *root = old->overridden ? node_with_at(arena, was->object, "spec.remediationAction",
+                                                      node_new_string(arena, STR("enforce")))
+                                       : was->object;
+    FOR_ITEMS (entry, node_at(root, "spec.policy-templates")) {
+        const Node *definition = node_get(entry, STR("objectDefinition"));
+        if (policy_prune_behavior(definition) != PRUNE_NONE &&
+            policy_is_enforced(policy_template_with_action(arena, root, definition)))
+            return true;
+    }
+    return false;
+}
+
+static void add_removed(Revisions *both, PlanPolicy *merged, const PlanReplica *old)
+{
+    Plan *plan = both->plan;
+    arena_reset(&both->scratch);
     VEC_PUSH(plan->arena, &merged->replicas,
              (PlanReplica){map_get(&plan->hub->clusters, old->cluster->name), old->bindings, .change = PLAN_REMOVED,
-                           .enforced = old->enforced});
+                           .enforced = old->enforced, .prunes = prunes(&both->scratch, both->was, old)});
 }
 
 static void merge_replicas(Plan *plan, const Plan *earlier, PlanPolicy *policy, const PlanPolicy *was)
@@ -113,7 +131,7 @@ static void merge_replicas(Plan *plan, const Plan *earlier, PlanPolicy *policy, 
     FOR_EACH (new, &policy->replicas) {
         const PlanReplica *old = was->replicas.items;
         while (next < was->replicas.len && str_compare(old[next].cluster->name, new->cluster->name) < 0)
-            add_removed(plan, &merged, &old[next++]);
+            add_removed(&both, &merged, &old[next++]);
         if (next < was->replicas.len && str_eq(old[next].cluster->name, new->cluster->name))
             compare_replicas(&both, &old[next++], new);
         else
@@ -121,7 +139,7 @@ static void merge_replicas(Plan *plan, const Plan *earlier, PlanPolicy *policy, 
         VEC_PUSH(plan->arena, &merged.replicas, *new);
     }
     while (next < was->replicas.len)
-        add_removed(plan, &merged, &was->replicas.items[next++]);
+        add_removed(&both, &merged, &was->replicas.items[next++]);
     policy->replicas = merged.replicas;
     arena_free(&both.arena);
     arena_free(&both.scratch);
@@ -150,9 +168,22 @@ static void mark_reach(PlanPolicy *policy)
     }
 }
 
+static void doubt_stale_decisions(Plan *plan, const Plan *earlier)
+{
+    FOR_EACH (entry, &plan->hub->decided) {
+        PlanPlacement *placement = &((Decided *)entry->value)->placement;
+        const Decided *old = map_get(&earlier->hub->decided, entry->key);
+        if (old && placement->decision == DECIDED_AS_RECORDED &&
+            !str_eq(old->placement.selector, placement->selector) && placement->chosen.len == old->placement.chosen.len)
+            placement->doubt =
+                STR("what it selects has changed, and the plan goes by its recorded decisions; leave those out");
+    }
+}
+
 void changes_mark(Plan *plan, const Plan *earlier)
 {
     Arena *arena = plan->arena;
+    doubt_stale_decisions(plan, earlier);
     merge_clusters(plan, earlier);
     Map before = {0}, now = {0};
     FOR_EACH (policy, &plan->policies)

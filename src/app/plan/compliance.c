@@ -22,6 +22,7 @@ typedef struct {
     const Node *status;  // of the ConfigurationPolicy
     History history;
     size_t enforcements;
+    Str lacks;  // what its hub templates need, and the files do not have
 } Template;
 
 typedef struct {
@@ -62,6 +63,13 @@ static void take_failure(void *context, Arena *arena, const Source *source, cons
     VEC_PUSH(plan->arena, &plan->findings, result);
 }
 
+// The plan's policies take the place of these.
+static bool is_made_by_the_agent(const Node *object)
+{
+    return object_label(object, POLICY_KEY("root-policy")).len ||
+           (str_is(object_kind(object), "ConfigurationPolicy") && object_label(object, PARENT_LABEL).len);
+}
+
 static bool open_dump(Agent *agent, const PlanSettings *settings, Str path, Error *err)
 {
     Arena *arena = agent->arena;
@@ -74,7 +82,7 @@ static bool open_dump(Agent *agent, const PlanSettings *settings, Str path, Erro
     store_add_resource(board, &resource_policies);
     store_add_resource(board, &resource_configuration_policies);
     FOR_EACH (object, &agent->objects)
-        if (!str_is(object_kind(*object), "Policy") && !str_is(object_kind(*object), "ConfigurationPolicy"))
+        if (!is_made_by_the_agent(*object))
             (void)!store_add(board, *object, NULL);
     agent->board = store_cluster(board);
     agent->cluster =
@@ -214,6 +222,8 @@ static Compliance latest_compliance(const Template *template)
 
 static void sync_template(Agent *agent, const Copy *copy, Template *template)
 {
+    if (template->lacks.len)
+        return;
     Str refusal = find_refusal(agent, copy, template), obstacle = {0};
     bool is_ours = str_is(template->planned->kind, "ConfigurationPolicy");
     if (refusal.len)
@@ -247,7 +257,9 @@ static Compliance state_of(Arena *arena, const Copy *copy)
 // Each round takes a chain of dependencies at least one link further. The bound is for those that form a ring.
 static void settle(Agent *agent)
 {
-    size_t rounds = MOST_ENFORCEMENTS + agent->owners.len + agent->copies.len;
+    size_t rounds = MOST_ENFORCEMENTS;
+    FOR_EACH (copy, &agent->copies)
+        rounds += copy->templates.len;
     do {
         agent->has_news = false;
         FOR_EACH (copy, &agent->copies) {
@@ -260,6 +272,9 @@ static void settle(Agent *agent)
 
 static Str latest_message(Arena *arena, const Template *template)
 {
+    if (template->lacks.len)
+        return str_format(arena, "its hub templates cannot be resolved offline: the files have no %.*s",
+                          STR_ARG(template->lacks));
     if (template->history.len == 0)
         return STR("another controller evaluates this kind, and the dump has no report of it");
     Str message = template->history.items[0].message, brief = template_error_without_source(message);
@@ -280,6 +295,8 @@ static void add_copy(Agent *agent, const PlanPolicy *policy, PlanReplica *replic
                  (PlanTemplate){str_copy(lasting, object_kind(definition)),
                                 str_copy(lasting, template_name(agent->arena, definition, entry_index))});
         VEC_PUSH(agent->arena, &copy.templates, (Template){entry, definition, &VEC_LAST(&copy.compliance->templates)});
+        if (replica->template_error && object_annotation(definition, POLICY_KEY("hub-templates-error")).len)
+            VEC_LAST(&copy.templates).lacks = replica->template_error->lacks;
     }
     replica->compliance = copy.compliance;
     VEC_PUSH(agent->arena, &agent->copies, copy);

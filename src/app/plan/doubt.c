@@ -9,6 +9,7 @@
 #include "core/doc/edit.h"
 #include "core/doc/literal.h"
 #include "fleet/hub/scheduler.h"
+#include "fleet/policy/resolve.h"
 
 typedef enum { NO, MAYBE, YES } Answer;  // so that MIN is "and", and MAX is "or"
 
@@ -26,6 +27,32 @@ bool label_is_set_by_hub(Str key)
            str_has_prefix(key, STR("feature.open-cluster-management.io/"));
 }
 
+bool cluster_has_joined(const Node *cluster)
+{
+    return node_member_count(node_get(cluster, STR("status"))) > 0;
+}
+
+bool cluster_awaits_label(const Node *cluster, Str key)
+{
+    const Node *value = node_get(object_labels(cluster), key);
+    return label_is_set_by_hub(key) && !cluster_has_joined(cluster) &&
+           (!value || str_is(node_string(value), "auto-detect"));
+}
+
+Str policy_reads_late_label(const Node *root, const Node **at)
+{
+    static const char *const keys[] = {"clusterID", "openshiftVersion", "vendor", "cloud", "name"};
+    AUTO_ARENA Arena arena = {0};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        // As in `index .ManagedClusterLabels "KEY"` and `.metadata.labels.KEY`.
+        *at = tree_find_mention(root, str_format(&arena, "abels \"%s", keys[i]));
+        *at = *at ? *at : tree_find_mention(root, str_format(&arena, "abels.%s", keys[i]));
+        if (str_contains(node_string(*at), STR("{{hub")))
+            return str_from(keys[i]);
+    }
+    return STR("");
+}
+
 static Answer maybe(Question *question, const char *what, Str key)
 {
     if (question->unknown.len == 0)
@@ -36,10 +63,8 @@ static Answer maybe(Question *question, const char *what, Str key)
 // `term` is a selector that asks about one key.
 static Answer ask_label(Question *question, Str key, const Node *term)
 {
-    const Node *labels = object_labels(question->cluster), *value = node_get(labels, key);
-    bool matches = selector_matches(term, labels);
-    bool is_open =
-        !question->has_joined && label_is_set_by_hub(key) && (!value || str_is(node_string(value), "auto-detect"));
+    bool matches = selector_matches(term, object_labels(question->cluster));
+    bool is_open = cluster_awaits_label(question->cluster, key);
     if (is_open && str_is(key, "name"))
         is_open = matches !=
                   selector_matches(term, MAP_OF(question->arena, {"name", .text = object_name(question->cluster)}));
@@ -168,10 +193,10 @@ void placement_find_doubt(Plan *plan, PlanPlacement *placement, const NodeList *
     FOR_EACH (object, candidates) {
         arena_reset(&scratch);
         PlanCluster *cluster = map_get(&plan->hub->clusters, object_name(*object));
-        Question question = {&scratch, *object, node_member_count(node_get(*object, STR("status"))) > 0};
+        Question question = {&scratch, *object, cluster_has_joined(*object)};
         Answer answer = ask(&question, node_get(placement->object, STR("spec")));
         if (answer == YES && placement->decision == DECIDED_NOT)  // The scheduler gave up on the whole Placement.
-            question = (Question){.unknown = STR("a celSelector")}, answer = MAYBE;
+            answer = maybe(&question, "", STR("a celSelector"));
         bool is_eligible = map_find(&eligible, cluster->name);
         if (answer == NO || (is_eligible ? answer == YES : lacking.len == 0))
             continue;

@@ -3,7 +3,7 @@
 #include "app/plan/words.h"
 #include "fleet/policy/resolve.h"
 
-enum { LONGEST_LABEL = 63, NAMED = 3, ERRORS_OF_A_POLICY = 3 };
+enum { LONGEST_LABEL = 63, NAMED = 3, ERRORS_OF_A_POLICY = 3, PLACEMENTS_OF_A_DOUBT = 10 };
 
 void plan_report(Plan *plan, PlanSeverity severity, const Node *object, const Node *at, const char *format, ...)
 {
@@ -36,7 +36,18 @@ static const Node *name_of(const Node *object)
     return node_at(object, "metadata.name");
 }
 
-static void review_route(Plan *plan, const PlanRoute *route, Map *seen)
+static bool concerns_the_plan(const Plan *plan, const PlanPlacement *placement)
+{
+    if (!plan->asks_about_clusters || placement->undecided.len == 0)
+        return true;
+    FOR_EACH (cluster, &plan->clusters)
+        if (plan_clusters_have(&placement->undecided, *cluster) || plan_clusters_have(&placement->chosen, *cluster))
+            return true;
+    return false;
+}
+
+// `doubts` counts the placements that have each, since a fleet may have a placement for each site.
+static void review_route(Plan *plan, const PlanRoute *route, Map *seen, Map *doubts)
 {
     Arena *arena = plan->arena;
     const PlanPlacement *placement = route->placement;
@@ -51,7 +62,8 @@ static void review_route(Plan *plan, const PlanRoute *route, Map *seen)
     else if (placement->is_invalid)
         plan_report(plan, PLAN_ERROR, placement->object, name_of(placement->object), "its selector is invalid: %.*s",
                     STR_ARG(placement->doubt));
-    else if (placement->doubt.len)
+    else if (placement->doubt.len && concerns_the_plan(plan, placement) &&
+             map_entry(arena, doubts, placement->doubt)->number++ < PLACEMENTS_OF_A_DOUBT)
         plan_report(plan, PLAN_WARNING, placement->object, name_of(placement->object),
                     "cannot be decided offline%s%s: %.*s", placement->undecided.len ? " for " : "",
                     words_clusters(arena, &placement->undecided, NAMED).ptr, STR_ARG(placement->doubt));
@@ -99,6 +111,40 @@ static void review_template_errors(Plan *plan, const PlanPolicy *policy, bool fo
     }
 }
 
+// Such a template resolves, but to other text than on the hub.
+static void review_labels_read(Plan *plan, const PlanPolicy *policy)
+{
+    Arena *arena = plan->arena;
+    const Node *at;
+    Str key = policy_reads_late_label(policy->object, &at);
+    PlanClusters lacking = {0};
+    FOR_EACH (replica, &policy->replicas)
+        if (replica->change != PLAN_REMOVED && !replica->template_error &&
+            cluster_awaits_label(replica->cluster->object, key))
+            VEC_PUSH(arena, &lacking, replica->cluster);
+    if (lacking.len)
+        plan_report(plan, PLAN_WARNING, policy->object, at,
+                    "hub templates may give another result on the hub for %s: they read the label %s, which a cluster "
+                    "has only once it has joined",
+                    words_clusters(arena, &lacking, NAMED).ptr, key.ptr);
+}
+
+static void review_hub_templates(Plan *plan, const PlanPolicy *policy)
+{
+    const Node *root = policy->object;
+    review_template_errors(plan, policy, false);
+    review_template_errors(plan, policy, true);
+    review_labels_read(plan, policy);
+    if (policy->lacks.len)
+        plan_report(plan, PLAN_WARNING, root, place_of_error(root, STR("<lookup>")),
+                    "hub templates look up what the files lack, and may give another result on the hub: %s",
+                    words_some(plan->arena, &policy->lacks, NAMED).ptr);
+    Str account = node_string_at(root, "spec.hubTemplateOptions.serviceAccountName");
+    if (account.len)
+        plan_note(plan, "the service account %.*s is taken to be allowed all that %.*s looks up", STR_ARG(account),
+                  STR_ARG(policy->full_name));
+}
+
 static void review_policy(Plan *plan, const PlanPolicy *policy)
 {
     const Node *root = policy->object;
@@ -108,12 +154,8 @@ static void review_policy(Plan *plan, const PlanPolicy *policy)
                     "the hub cannot create its replicas: their name, NAMESPACE.NAME, is also a label, and has %zu "
                     "characters where %d fit",
                     length, LONGEST_LABEL);
-    review_template_errors(plan, policy, false);
-    review_template_errors(plan, policy, true);
-    if (policy->lacks.len)
-        plan_report(plan, PLAN_WARNING, root, place_of_error(root, STR("<lookup>")),
-                    "hub templates look up what the files lack, and may give another result on the hub: %s",
-                    words_some(plan->arena, &policy->lacks, NAMED).ptr);
+    if (policy->replicas.len && !templates_disabled(root) && tree_mentions(root, STR("{{hub")))
+        review_hub_templates(plan, policy);
 }
 
 typedef struct {
@@ -169,13 +211,17 @@ static void review_template_names(Plan *plan)
 
 void findings_add(Plan *plan)
 {
-    Map seen = {0};
+    Map seen = {0}, doubts = {0};
     FOR_EACH (policy, &plan->policies) {
         if ((*policy)->change == PLAN_REMOVED || (*policy)->disabled)
             continue;
         FOR_EACH (route, &(*policy)->routes)
-            review_route(plan, route, &seen);
+            review_route(plan, route, &seen, &doubts);
         review_policy(plan, *policy);
     }
+    FOR_EACH (doubt, &doubts)
+        if (doubt->number > PLACEMENTS_OF_A_DOUBT)
+            plan_note(plan, "in all, %zu placements cannot be decided offline because %.*s", doubt->number,
+                      STR_ARG(doubt->key));
     review_template_names(plan);
 }

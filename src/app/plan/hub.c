@@ -7,6 +7,7 @@
 #include "core/doc/edit.h"
 #include "core/doc/literal.h"
 #include "fleet/automation/plan.h"
+#include "fleet/policy/resolve.h"
 #include "render/input/render.h"
 
 #define CLUSTER_SET_LABEL STR(CLUSTER_GROUP "/clusterset")
@@ -175,7 +176,8 @@ static const Node *applied_to(Arena *arena, const Node *written, const Node *dum
 typedef struct {
     Plan *plan;
     Store *store;
-    Map objects;  // HubObjects of hub_kinds, by hub_key
+    Map objects;    // HubObjects of hub_kinds, by hub_key
+    Map templated;  // the namespaces whose ConfigMaps and Secrets hub templates can read
 } Filling;
 
 static bool differ(Arena *arena, const Node *a, const Node *b)
@@ -185,12 +187,15 @@ static bool differ(Arena *arena, const Node *a, const Node *b)
 }
 
 // What a person wrote is about to replace what a dump has. Of two that were written, the first stays.
-static void settle_rivals(Plan *plan, const HubKind *kind, HubObject *first, HubObject second)
+static void settle_rivals(Filling *filling, const HubKind *kind, HubObject *first, HubObject second)
 {
+    Plan *plan = filling->plan;
     Arena *arena = plan->arena;
     bool first_is_dumped = object_is_from_a_server(first->object);
     if (first_is_dumped == object_is_from_a_server(second.object)) {
-        if (resource_group(kind->resource).len && differ(arena, first->object, second.object))
+        bool matters =
+            resource_group(kind->resource).len || map_find(&filling->templated, object_namespace(second.object));
+        if (matters && differ(arena, first->object, second.object))
             plan_report(plan, PLAN_WARNING, second.object, node_at(second.object, "metadata.name"),
                         "this is defined otherwise at %.*s, which the plan goes by",
                         STR_ARG(position_text(arena, position_origin(node_position(first->object)))));
@@ -201,6 +206,12 @@ static void settle_rivals(Plan *plan, const HubKind *kind, HubObject *first, Hub
     first->object = kind->resource == &resource_managed_clusters
                         ? applied_to(arena, first->object, dumped)
                         : node_with(arena, first->object, STR("status"), node_get(dumped, STR("status")));
+}
+
+static Str namespace_of(const HubObject *found, Str fallback)
+{
+    Str own = object_namespace(found->object);
+    return own.len ? own : found->namespace.len ? found->namespace : fallback;
 }
 
 static void add_object(Filling *filling, HubObject found, Str default_namespace)
@@ -222,12 +233,12 @@ static void add_object(Filling *filling, HubObject found, Str default_namespace)
     }
     if (kind->resource->namespaced && object_namespace(found.object).len == 0)
         found.object = node_with_at(arena, found.object, "metadata.namespace",
-                                    node_new_string(arena, found.namespace.len ? found.namespace : default_namespace));
+                                    node_new_string(arena, namespace_of(&found, default_namespace)));
     Str namespace = kind->resource->namespaced ? object_namespace(found.object) : STR("");
     MapEntry *entry =
         map_entry(arena, &filling->objects, hub_key(arena, gvk.kind, namespace, object_name(found.object)));
     if (entry->value)
-        settle_rivals(filling->plan, kind, entry->value, found);
+        settle_rivals(filling, kind, entry->value, found);
     else
         entry->value = arena_copy(arena, &found, sizeof found);
 }
@@ -284,6 +295,9 @@ void hub_fill(Plan *plan, const HubObjects *objects, Str default_namespace)
     plan->hub->cluster = (Cluster){find_resource, get, list};
     plan->hub->store = store_cluster(filling.store);
 
+    FOR_EACH (found, objects)
+        if (str_is(object_kind(found->object), "Policy") && tree_mentions(found->object, STR("{{hub")))
+            map_add(arena, &filling.templated, namespace_of(found, default_namespace));
     FOR_EACH (found, objects)
         add_object(&filling, *found, default_namespace);
     assume_set(

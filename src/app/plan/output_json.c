@@ -77,6 +77,7 @@ static const Node *replica_node(Arena *arena, const PlanReplica *replica)
          error ? MAP_OF(arena, {"message", .text = error->message}, {"lacks", .text = error->lacks}) : NULL},
         {"change", .text = words_change(replica->change)},
         {"changedFields", replica->changed_fields ? node_list_of_strings(arena, replica->changed_fields) : NULL},
+        {"prunes", replica->prunes ? node_new_bool(arena, true) : NULL},
         {"compliance", replica->compliance ? compliance_node(arena, replica->compliance) : NULL});
 }
 

@@ -49,6 +49,8 @@ static void add_policy(Rows *rows, const PlanPolicy *policy)
     FOR_EACH (batch, &batches) {
         const PlanReplica *like = batch->like;
         StrList why = like->change == PLAN_REMOVED ? (StrList){0} : words_why(arena, policy, like->bindings);
+        if (like->prunes)
+            VEC_PUSH(arena, &why, WORDS_PRUNES);
         Str action = like->enforced ? STR("enforce") : STR("inform");
         if (plan->since.len)
             action = str_format(arena, "%s (%s)", words_change(like->change).ptr, action.ptr);

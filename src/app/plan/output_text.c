@@ -5,7 +5,7 @@
 #include "core/doc/json_write.h"
 #include "core/doc/yaml_write.h"
 
-enum { MOST_GROUPS = 10 };
+enum { MOST_GROUPS = 10, MOST_SINGLES = 50 };
 
 // A line of users' text, of which `lead` is in colour.
 PRINTF_LIKE(5, 6) static void line(PlanOutput *output, int depth, const char *colour, Str lead, const char *format, ...)
@@ -130,12 +130,36 @@ static void add_groups(PlanOutput *output)
     end_paragraph(output);
 }
 
+static bool is_for_one_cluster(const PlanPolicy *policy)
+{
+    return policy->replicas.len + policy->undecided.len == 1;
+}
+
+// A fleet may have a policy for each site.
+static void add_singles(PlanOutput *output)
+{
+    StrList names = {0};
+    FOR_EACH (policy, &output->plan->policies)
+        if (is_for_one_cluster(*policy))
+            VEC_PUSH(&output->scratch, &names, (*policy)->full_name);
+    line(output, 0, output->palette->bold, str_format(&output->scratch, "%zu policies", names.len),
+         " are for one cluster each; --all, --policy or --cluster shows them");
+    line(output, 1, "", words_some(&output->scratch, &names, plan_output_most_names(output)), "%s", "");
+    end_paragraph(output);
+}
+
 static void add_policies(PlanOutput *output)
 {
     const Plan *plan = output->plan;
+    size_t singles = 0;
     FOR_EACH (policy, &plan->policies)
-        if (lands_on(*policy, NULL))
+        singles += is_for_one_cluster(*policy);
+    bool folds = singles > MOST_SINGLES && !output->names_all;
+    FOR_EACH (policy, &plan->policies)
+        if (lands_on(*policy, NULL) && !(folds && is_for_one_cluster(*policy)))
             add_policy(output, *policy);
+    if (folds)
+        add_singles(output);
     add_absent(output, NULL);
     if (plan->clusters.len > 1 && plan->policies.len && !plan->asks_about_policies)
         add_groups(output);
@@ -179,6 +203,8 @@ static void add_changes(PlanOutput *output, const PlanPolicy *policy)
              like->change == PLAN_REMOVED ? "from" : "on", listed(output, &batch->clusters));
         if (like->change == PLAN_ADDED)
             add_reasons(output, 2, policy, like);
+        if (like->prunes)
+            line(output, 2, palette->red, WORDS_PRUNES, "%s", "");
         for (size_t i = 0; like->changed_fields && i < like->changed_fields->len; i++)
             line(output, 2, "", like->changed_fields->items[i], "%s", "");
     }

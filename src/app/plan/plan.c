@@ -168,12 +168,17 @@ static bool plan_changes(Plan *plan, const PlanSettings *settings, const PlanSou
         return error_wrap(err, "--since");
     Plan *earlier = plan_new(arena, plan->hub);
     PlanSources moved = earlier_sources(arena, sources, tree);
-    HubObjects old = sources_read(earlier, &moved);
+    HubObjects old = {0}, committed = sources_read(earlier, &moved);
+    FOR_EACH (found, objects)
+        if (found->is_piped)
+            VEC_PUSH(arena, &old, *found);
+    FOR_EACH (found, &committed)
+        VEC_PUSH(arena, &old, *found);
     if (earlier->findings.len)
         plan_note(plan, "at %s, %s could not be rendered, so the policies there count as added", settings->since.ptr,
                   words_count(arena, earlier->findings.len, "input", "inputs"));
     FOR_EACH (found, objects)
-        if (found->is_piped || object_is_from_a_server(found->object))
+        if (!found->is_piped && object_is_from_a_server(found->object))
             VEC_PUSH(arena, &old, *found);
     plan_hub(earlier, settings, &old);
     changes_mark(plan, earlier);
@@ -270,6 +275,7 @@ const Plan *plan_make(Arena *arena, const PlanSettings *settings, Error *err)
     if (settings->since.len && plan->findings.len)
         plan_note(plan, "the policies of inputs that could not be rendered count as removed");
     plan_hub(plan, settings, &objects);
+    refusals_find(plan);
     if (plan->clusters.len == 0)
         plan_note(plan, "the files have no clusters; add SiteConfigs, ClusterInstances, or the output of `kubectl get "
                         "managedclusters -o yaml`");

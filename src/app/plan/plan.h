@@ -78,6 +78,7 @@ typedef struct {
     PlanChange change;                        // a PLAN_REMOVED replica is one that the cluster no longer gets
     bool enforced;                            // any of its templates is
     bool overridden;                          // by a binding
+    bool prunes;  // for PLAN_REMOVED: the agent then deletes objects, by a template's pruneObjectBehavior
 } PlanReplica;
 
 typedef struct {

@@ -23,15 +23,22 @@ const Node *replicas_key_for(void *hub, Arena *arena, Str cluster, Error *err)
                : files->stand_in_key;
 }
 
+static const ReplicaMaker *maker_of(Arena *arena, PlanHub *hub, const PlanPolicy *policy)
+{
+    return policy->maker ? policy->maker
+                         : replica_maker_new(arena, hub->store, &hub->cluster, (KeySource){replicas_key_for, hub},
+                                             policy->object, NULL);
+}
+
 // With the key and the replica of a dump, encrypted text is what the hub has.
-static Replica make(Arena *arena, const PlanHub *hub, const PlanPolicy *policy, const PlanReplica *planned)
+static Replica make(Arena *arena, PlanHub *hub, const PlanPolicy *policy, const PlanReplica *planned)
 {
     const Node *existing;
     Str cluster = planned->cluster->name, name = replica_name(arena, policy->namespace, policy->name);
     (void)cluster_get(arena, hub->store, &resource_policies, cluster, name, &existing, NULL);
     Str iv = object_annotation(existing, POLICY_KEY("encryption-iv"));
     Replica replica = {0};
-    (void)!replica_make(arena, policy->maker, &(Destination){cluster, planned->overridden},
+    (void)!replica_make(arena, maker_of(arena, hub, policy), &(Destination){cluster, planned->overridden},
                         iv.len ? iv : hub->stand_in_iv, &replica, NULL);
     return replica;
 }
@@ -58,12 +65,37 @@ static const PlanTemplateError *shared_error(Arena *arena, Map *errors, Str mess
     return map_entry(arena, errors, error.message)->constant = arena_copy(arena, &error, sizeof error);
 }
 
+// What a policy's hub templates read of their cluster.
+typedef struct {
+    bool labels, whole_object;
+    Str late_label;
+} Reads;
+
+// What the hub may have and the files do not, which would make for another result.
+static Str find_lack(Arena *arena, const PlanHub *hub, const Reads *reads, const PlanCluster *cluster, Str error)
+{
+    if (str_has_prefix(error, STR("failed to parse")))
+        return STR("");
+    if (reads->labels && !cluster->object)
+        return str_concat(arena, STR("ManagedCluster "), cluster->name);
+    if (error.len == 0 || hub->missed.message[0] || cluster_has_joined(cluster->object))
+        return error_text(&hub->missed);
+    bool found_nothing = reads->whole_object && str_contains(template_error_without_source(error), STR("nil"));
+    return found_nothing || cluster_awaits_label(cluster->object, reads->late_label)
+               ? STR("dump of the ManagedCluster, which gains labels and annotations when it joins the hub")
+               : STR("");
+}
+
 // Without hub templates, replicas differ only by their cluster's name and by a binding's override.
 static void resolve_replicas(Plan *plan, PlanPolicy *policy)
 {
     AUTO_ARENA Arena scratch = {0};
     PlanHub *hub = plan->hub;
     bool has_templates = tree_mentions(policy->object, STR("{{hub"));
+    const Node *at;
+    Reads reads = {tree_mentions(policy->object, STR("ManagedClusterLabels")),
+                   tree_mentions(policy->object, STR("\"ManagedCluster\"")),
+                   policy_reads_late_label(policy->object, &at)};
     const PlanReplica *like[2] = {0};
     Map errors = {0};
     FOR_EACH (planned, &policy->replicas) {
@@ -75,7 +107,7 @@ static void resolve_replicas(Plan *plan, PlanPolicy *policy)
         arena_reset(&scratch);
         hub->missed.message[0] = '\0';
         Replica replica = make(&scratch, hub, policy, planned);
-        Str lacks = error_text(&hub->missed);
+        Str lacks = find_lack(&scratch, hub, &reads, planned->cluster, replica.template_error);
         planned->enforced = enforces_anything(&scratch, replica.policy);
         if (replica.template_error.len)
             planned->template_error =
@@ -168,7 +200,7 @@ static void place(const Placer *placer, PlanPolicy *policy)
     hub->shortlists[0] = (Shortlist){&resource_placement_bindings, &bindings};
     hub->shortlists[1] = (Shortlist){&resource_placement_decisions, &decisions};
     RootPlacement placement;
-    (void)!root_placement(&scratch, &hub->cluster, policy->object, DECISIONS_AS_RECORDED, &placement, NULL);
+    (void)!root_placement(&scratch, &hub->cluster, policy->object, &placement, NULL);
     hub->shortlists[0] = hub->shortlists[1] = (Shortlist){0};
 
     FOR_EACH (entry, &placement.entries)
@@ -225,9 +257,8 @@ static void add_policy(const Placer *placer, const Node *root)
                            node_bool(node_at(root, "spec.disabled"))};
     VEC_PUSH(arena, &plan->policies, policy);
     place(placer, policy);
-    if (policy->replicas.len)
-        policy->maker = replica_maker_new(arena, plan->hub->store, &plan->hub->cluster,
-                                          (KeySource){replicas_key_for, plan->hub}, root, NULL);
+    if (policy->replicas.len > 1)  // Prepared templates are large, and a fleet may have a policy for each site.
+        policy->maker = maker_of(arena, plan->hub, policy);
     resolve_replicas(plan, policy);
 }
 

@@ -53,18 +53,23 @@ static void take_failure(void *context, Arena *arena, const Source *source, cons
     add_finding(context, result_of_syntax_error(arena, source, err));
 }
 
+static bool is_generators_input(Str path)
+{
+    return str_contains(path, STR("source-crs/"));
+}
+
 // As a file beside a kustomization that does not list it, or one that a ZTP generator would complete.
 static bool is_idle(const Reader *reader, Str path)
 {
-    return map_find(&reader->kustomize_folders, path_dir(reader->plan->arena, path)) ||
-           str_contains(path, STR("source-crs/"));
+    return map_find(&reader->kustomize_folders, path_dir(reader->plan->arena, path)) || is_generators_input(path);
 }
 
 static void read_file(Reader *reader, const Deployment *file)
 {
     bool is_of_the_fleet = false, idle = is_idle(reader, file->path);
     FOR_EACH (failure, &file->failures)
-        add_finding(reader, *failure);
+        if (!is_generators_input(file->path))
+            add_finding(reader, *failure);
     FOR_EACH (found, &file->objects) {
         is_of_the_fleet |= str_has_suffix(gvk_of(found->request.object).group, FLEET_DOMAIN);
         if (!idle)
@@ -102,11 +107,12 @@ static void read_site(Reader *reader, Str path)
     const Source *source = render_read(&reading, path, NULL);
     const Node *document = NULL;
     Site site;
+    SiteOptions options = {{path_dir(arena, path)}, .without_manifests = true};
     if (source && render_parse_first(&reading, source, DIALECT_YAML_V3, &document)) {
-        if (site_read(&trial, document, &site) && site_generate(&trial, &(SiteOptions){0}, &site))
+        if (site_read(&trial, document, &site) && site_generate(&trial, &options, &site))
             take_site_clusters(reader, &site, document);
         else if (site_read(&reading, document, &site))
-            site_generate(&reading, &(SiteOptions){0}, &site);
+            site_generate(&reading, &options, &site);
     }
     Result result = document ? result_about(document) : (Result){path};
     result_add_render(arena, &result, &reading);
@@ -207,7 +213,7 @@ static void add_closing_notes(const Reader *reader)
 HubObjects sources_read(Plan *plan, const PlanSources *sources)
 {
     Arena *arena = plan->arena;
-    Reader reader = {plan, {arena, sources->root, sources->config}};
+    Reader reader = {plan, {arena, sources->root, sources->config, .sites_without_manifests = true}};
     Survey survey = {arena, sources->config->excludes};
     FOR_EACH (path, &sources->paths) {
         Error err;

@@ -63,12 +63,20 @@ Place object_place(const Node *object);
 void clusters_sort(PlanClusters *clusters);  // and drops repeats
 void clusters_number(PlanClusters *clusters);
 
+// refusals.c: what the hub's API server would say of the objects.
+void refusals_find(Plan *plan);
+
 // placements.c
 void placements_decide(Plan *plan);
 
 // doubt.c: the clusters for which a placement's answer rests on what only a live hub knows.
 void placement_find_doubt(Plan *plan, PlanPlacement *placement, const NodeList *candidates);
 bool label_is_set_by_hub(Str key);
+bool cluster_has_joined(const Node *cluster);
+bool cluster_awaits_label(const Node *cluster, Str key);
+
+// The first label that the hub sets and the policy's hub templates read, or nothing. `at` gets the place.
+Str policy_reads_late_label(const Node *root, const Node **at);
 
 // replicas.c
 void replicas_place(Plan *plan);

@@ -169,7 +169,8 @@ ReplicaBatches replica_batches(Arena *arena, const PlanPolicy *policy, bool chan
             continue;
         const StrList *detail =
             !changes_only || replica->change == PLAN_ADDED ? replica->bindings : replica->changed_fields;
-        uintptr_t traits[] = {(uintptr_t)detail, changes_only ? replica->change : 0, replica->enforced};
+        uintptr_t traits[] = {(uintptr_t)detail, changes_only ? replica->change : 0, replica->enforced,
+                              replica->prunes};
         Str key = {(const char *)traits, sizeof traits};
         MapEntry *entry = map_find(&places, key);
         if (!entry) {

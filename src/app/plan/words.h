@@ -21,6 +21,8 @@ StrList words_why(Arena *arena, const PlanPolicy *policy, const StrList *binding
 // Why the cluster does not get the policy or, with NULL, why none does.
 Str words_why_not(Arena *arena, const PlanPolicy *policy, const PlanCluster *cluster);
 
+#define WORDS_PRUNES STR("the agent deletes its objects, as pruneObjectBehavior says")
+
 // The closing lines.
 StrList words_summary(Arena *arena, const Plan *plan);
 

@@ -38,7 +38,7 @@ static bool reconcile_root_status(Reconcile *reconcile, Error *err)
         return true;
     RootPlacement placement;
     NodeList replicas;
-    if (!root_placement(arena, &view.cluster, root, DECISIONS_AS_RECORDED, &placement, err) ||
+    if (!root_placement(arena, &view.cluster, root, &placement, err) ||
         !view_read(&view, hub->replicas, STR(""), replica_name(arena, reconcile->namespace, reconcile->name), &replicas,
                    err))
         return false;

@@ -2,17 +2,14 @@
 
 #include "api/kube/object.h"
 #include "api/kube/selector_query.h"
-#include "api/kube/timestamp.h"
 #include "core/base/map.h"
 #include "core/base/sort.h"
 #include "core/doc/literal.h"
-#include "fleet/hub/scheduler.h"
 
 typedef struct {
     Arena *arena;
     Cluster *hub;
     const Node *subject;  // a Policy or a PolicySet
-    DecisionSource source;
     RootPlacement *out;
     Map drafts;  // by cluster
 } Placing;
@@ -61,20 +58,6 @@ static bool find_routes(const Placing *placing, const Node *binding, Routes *rou
     return true;
 }
 
-static bool decide_here(const Placing *placing, const Node *placement, StrList *clusters, Error *err)
-{
-    Choice choice;
-    if (!placement_choose(placing->arena, placing->hub, placement, &(StrList){0}, timestamp_now(), &choice, err))
-        return false;
-    *clusters = choice.clusters;
-    if (choice.obstacle.len || choice.caveat.len)
-        VEC_PUSH(placing->arena, &placing->out->undecided,
-                 str_format(placing->arena, "%.*s %.*s: %.*s", STR_ARG(object_kind(placement)),
-                            STR_ARG(object_name(placement)),
-                            STR_ARG(choice.obstacle.len ? choice.obstacle : choice.caveat)));
-    return true;
-}
-
 // `*placement` is NULL if the binding names one that does not exist.
 static bool find_clusters(const Placing *placing, const Node *binding, const Node **placement, StrList *clusters,
                           Error *err)
@@ -101,8 +84,7 @@ static bool find_clusters(const Placing *placing, const Node *binding, const Nod
         return false;
     FOR_EACH (record, &records)
         decisions_add_clusters(arena, *record, clusters);
-    return !*placement || records.len || placing->source == DECISIONS_AS_RECORDED ||
-           decide_here(placing, *placement, clusters, err);
+    return true;
 }
 
 static void add_route(Placing *placing, const Node *binding, const Node *placement, const Node *set,
@@ -152,10 +134,9 @@ static int compare_destinations(const void *a, const void *b, void *context)
     return str_compare(((const Destination *)a)->cluster, ((const Destination *)b)->cluster);
 }
 
-bool root_placement(Arena *arena, Cluster *hub, const Node *root, DecisionSource source, RootPlacement *placement,
-                    Error *err)
+bool root_placement(Arena *arena, Cluster *hub, const Node *root, RootPlacement *placement, Error *err)
 {
-    Placing placing = {arena, hub, root, source, placement};
+    Placing placing = {arena, hub, root, placement};
     *placement = (RootPlacement){0};
     NodeList bindings;
     if (cluster_list(arena, hub, (ClusterQuery){&resource_placement_bindings, object_namespace(root)}, &bindings,
@@ -174,11 +155,6 @@ bool root_placement(Arena *arena, Cluster *hub, const Node *root, DecisionSource
     sort_stable(placement->destinations.items, placement->destinations.len, sizeof(Destination), compare_destinations,
                 NULL);
     return true;
-}
-
-bool set_placement(Arena *arena, Cluster *hub, const Node *set, RootPlacement *placement, Error *err)
-{
-    return root_placement(arena, hub, set, DECISIONS_AS_RECORDED, placement, err);
 }
 
 static int compare_with_destination(const void *cluster, const void *destination)

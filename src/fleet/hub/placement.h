@@ -15,17 +15,10 @@ typedef struct {
 typedef struct {
     VEC(Destination) destinations;  // by cluster name; none if the policy is disabled
     NodeList entries;               // for status.placement
-    StrList undecided;              // with DECIDE_IF_MISSING: placements that cannot be decided, each with the reason
 } RootPlacement;
 
-// A live hub goes by the decisions that are recorded. A preview may have none, and lets the scheduler stand in.
-typedef enum { DECISIONS_AS_RECORDED, DECIDE_IF_MISSING } DecisionSource;
-
-MUST_USE bool root_placement(Arena *arena, Cluster *hub, const Node *root, DecisionSource source,
-                             RootPlacement *placement, Error *err);
-
-// The same for a PolicySet itself.
-MUST_USE bool set_placement(Arena *arena, Cluster *hub, const Node *set, RootPlacement *placement, Error *err);
+// It goes by the decisions that are recorded. `root` may also be a PolicySet.
+MUST_USE bool root_placement(Arena *arena, Cluster *hub, const Node *root, RootPlacement *placement, Error *err);
 
 const Destination *placement_find(const RootPlacement *placement, Str cluster);
 

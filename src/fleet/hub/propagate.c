@@ -203,7 +203,7 @@ static bool read_placement(View *view, const Node **root, RootPlacement *placeme
     Reconcile *reconcile = view->reconcile;
     *placement = (RootPlacement){0};
     return view_get(view, &resource_policies, reconcile->namespace, reconcile->name, root, err) &&
-           (!*root || root_placement(reconcile->arena, &view->cluster, *root, DECISIONS_AS_RECORDED, placement, err));
+           (!*root || root_placement(reconcile->arena, &view->cluster, *root, placement, err));
 }
 
 // The cache's kinds may each be at a different moment, so before anything is deleted the server itself is asked.
@@ -275,8 +275,7 @@ static bool remove_intruder(Propagation *run, bool *removed, Error *err)
     if (!view_get(&run->view, &resource_policies, root_namespace, root_name, &root, err))
         return false;
     RootPlacement placement = {0};
-    if (root &&
-        !root_placement(run->reconcile->arena, &run->view.cluster, root, DECISIONS_AS_RECORDED, &placement, err))
+    if (root && !root_placement(run->reconcile->arena, &run->view.cluster, root, &placement, err))
         return false;
     if (placement_find(&placement, run->reconcile->namespace))
         return true;

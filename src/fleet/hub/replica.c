@@ -158,7 +158,7 @@ static bool find_cipher(void *context, Cipher *cipher, Error *err)
 
 static const Node *or_empty(Arena *arena, const Node *map)
 {
-    return map ? map : node_new_map(arena, NULL, 0);
+    return node_is(map, NODE_MAP) ? map : node_new_map(arena, NULL, 0);
 }
 
 static const Node *resolve_one(Resolving *resolving, const HubTemplate *template, const Node *definition,

@@ -80,7 +80,7 @@ static Str status_message(Arena *arena, const StrList *by_state)
 const Node *set_status(Arena *arena, Cluster *hub, const Node *set, Error *err)
 {
     RootPlacement bound;
-    if (!set_placement(arena, hub, set, &bound, err))
+    if (!root_placement(arena, hub, set, &bound, err))
         return NULL;
     Tally tally = {0};
     StrList by_state[MEMBER_REPORTING + 1] = {0};

@@ -18,6 +18,7 @@ typedef struct {
     bool no_plugins;     // SiteConfigs and PolicyGenerators are faults, as they are under Flux
     bool no_charts;      // and so are helmCharts
     Str site_manifests;  // the SiteConfig generator's built-in folder, if it is not the default
+    bool sites_without_manifests;  // see SiteOptions
 } KustomizeOptions;
 
 bool kustomize_build(Render *render, const KustomizeOptions *options, Str folder, NodeList *objects);

@@ -24,7 +24,8 @@ static bool generate_site(Layer *layer, const Node *config, NodeList *objects)
 {
     Arena *arena = layer->arena;
     Render render = render_aside(layer->render);
-    SiteOptions options = {{layer->folder, layer->build->options->site_manifests}};
+    SiteOptions options = {{layer->folder, layer->build->options->site_manifests},
+                           .without_manifests = layer->build->options->sites_without_manifests};
     Site site;
     if (site_read(&render, config, &site) && site_generate(&render, &options, &site))
         FOR_EACH (cluster, &site.clusters)

@@ -58,7 +58,8 @@ static const Node *complete_cluster(Render *render, const Node *config, const No
 
 static bool generate_cluster(Render *render, const SiteOptions *options, const Site *site, SiteCluster *cluster)
 {
-    if (!site_extras_gather(render, &options->folders, cluster->settings, &cluster->extras))
+    if (!options->without_manifests &&
+        !site_extras_gather(render, &options->folders, cluster->settings, &cluster->extras))
         return false;
     if (node_bool(node_get(cluster->settings, STR("extramanifestonly")))) {
         FOR_EACH (extra, &cluster->extras)

@@ -9,7 +9,8 @@
 
 typedef struct {
     SiteFolders folders;
-    bool manifests_only;  // the extra manifests are the resources
+    bool manifests_only;     // the extra manifests are the resources
+    bool without_manifests;  // for those who want only the hub's objects: no extra manifest is read
 } SiteOptions;
 
 typedef struct {

@@ -122,9 +122,15 @@ TEST(a_root_becomes_replicas_and_their_status_rolls_up)
                     "zone: '{{hub .ManagedClusterLabels.zone hub}} {{ .Later }}'}},"
                     "{objectDefinition: {other: '{{hub lookup \"v1\" \"ConfigMap\" \"x\" \"y\" hub}}'}}]}}");
     RootPlacement placement;
-    assert_true(root_placement(arena, hub, root, DECISIONS_AS_RECORDED, &placement, NULL));
+    assert_true(root_placement(arena, hub, root, &placement, NULL));
     assert_int_equal(placement.destinations.len, 0);
-    assert_true(root_placement(arena, hub, root, DECIDE_IF_MISSING, &placement, NULL));
+    assert_true(
+        store_add(store,
+                  yaml(arena, "{" PLACEMENT "Decision, metadata: {name: all, namespace: ns, labels: {" CLUSTER_GROUP
+                              "/placement: all}},"
+                              " status: {decisions: [{clusterName: a}, {clusterName: b}, {clusterName: c}]}}"),
+                  NULL));
+    assert_true(root_placement(arena, hub, root, &placement, NULL));
 
     Replica replica;
     const ReplicaMaker *maker = replica_maker_new(arena, hub, hub, (KeySource){0}, root, NULL);
