@@ -10,6 +10,7 @@ define build
 @cmake --build $(1) --parallel $(JOBS)
 endef
 
+.PHONY: bench
 .PHONY: all install install-drop-ins package demo fleet-demo sanitize test lint fuzzers clean
 MAKEFLAGS += --no-print-directory
 
@@ -51,6 +52,11 @@ lint:
 fuzzers:
 	@scripts/setup build fuzz
 	$(call build,build/fuzz,-DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_COMPILER=clang -DMUSTER_FUZZ=ON)
+
+bench:
+	@scripts/setup build test bench
+	@$(MAKE) all
+	@PATH="$$PATH:$(CURDIR)/build/tools/bin" scripts/python bench/all.py $(ONLY)
 
 clean:
 	rm -rf build

@@ -28,6 +28,12 @@ def kubeconform(path: Path, count: int, scratch: Path) -> Contender:
     )
 
 
+def line_counter(path: Path) -> Contender:
+    """The least that any reader must do: open each file, and look at every byte."""
+    command = ["find", str(path), "-type", "f", "-exec", "wc", "-l", "{}", "+"]
+    return Contender("wc -l", command, lambda code, output: code == 0 and " total" in output)
+
+
 def make_corpus(count: int, folder: Path) -> Path:
     subprocess.run([SHARED / "suites/manifests/make-corpus", str(count), folder], check=True)
     return folder
@@ -44,11 +50,13 @@ def main(count: int) -> None:
         compare(f"{count} documents", ours(corpus, count), kubeconform(corpus, count, scratch))
 
         larger = make_corpus(count * 10, scratch / "larger")
-        runs = [ours(corpus, count, "-j1"), ours(corpus, count), ours(larger, count * 10)]
-        one_thread, usual, tenfold = measure(runs, 3)
+        runs = [ours(corpus, count, "-j1"), ours(corpus, count), ours(larger, count * 10), line_counter(corpus)]
+        one_thread, usual, tenfold, floor = measure(runs, 5)
         print(f"Ten times the documents: {tenfold.cpu_seconds / usual.cpu_seconds:.1f} times the CPU time,", end=" ")
         print(f"{tenfold.peak_megabytes:.1f} MB against {usual.peak_megabytes:.1f} MB")
         print(f"All cores against one: {one_thread.wall_seconds / usual.wall_seconds:.2f} times as fast")
+        print(f"Reading the files and counting their lines: {floor.cpu_seconds * 1000:.0f} ms CPU,", end=" ")
+        print(f"which is 1/{usual.cpu_seconds / floor.cpu_seconds:.1f} of validating them")
 
 
 if __name__ == "__main__":
