@@ -61,7 +61,8 @@ def main(wanted: list[str]) -> int:
             print(f"not run: it needs {', '.join(missing)}; see docs/performance.md")
             continue
         script = Path(__file__).with_name(f"{name}.py")
-        failures += subprocess.run([sys.executable, script, *map(os.path.expandvars, arguments)]).returncode != 0
+        expanded = [os.path.expandvars(argument) for argument in arguments]
+        failures += subprocess.run([sys.executable, script, *expanded]).returncode != 0
     return 1 if failures else 0
 
 
