@@ -10,6 +10,7 @@ include(CheckCCompilerFlag)
 include(GNUInstallDirs)
 
 option(MUSTER_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(MUSTER_RACES "Build with ThreadSanitizer" OFF)
 option(MUSTER_TESTS "Build the unit tests" OFF)
 option(MUSTER_FUZZ "Build the libFuzzer targets (needs clang)" OFF)
 
@@ -26,6 +27,9 @@ add_compile_options(-Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wmissing
 if(MUSTER_SANITIZE OR MUSTER_FUZZ)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
+elseif(MUSTER_RACES)
+  add_compile_options(-fsanitize=thread)
+  add_link_options(-fsanitize=thread)
 else()
   # Hardening, which tests/cli/test_package.py checks. Not every processor has the flags in the loop.
   add_compile_options(-fPIE -fstack-protector-strong -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 -Wformat-security)

@@ -10,8 +10,7 @@ define build
 @cmake --build $(1) --parallel $(JOBS)
 endef
 
-.PHONY: bench
-.PHONY: all install install-drop-ins package demo fleet-demo sanitize test lint fuzzers clean
+.PHONY: all install install-drop-ins package demo fleet-demo sanitize test lint fuzzers fuzz races bench clean
 MAKEFLAGS += --no-print-directory
 
 all:
@@ -57,6 +56,17 @@ bench:
 	@scripts/setup build test bench
 	@$(MAKE) all
 	@PATH="$$PATH:$(CURDIR)/build/tools/bin" scripts/python bench/all.py $(ONLY)
+
+# Every target for FUZZ_SECONDS, or those that FUZZ_TARGETS names.
+FUZZ_SECONDS ?= 300
+fuzz: fuzzers
+	@scripts/python scripts/fuzz --seconds $(FUZZ_SECONDS) $(FUZZ_TARGETS)
+
+races:
+	@scripts/setup build test fuzz
+	@$(MAKE) all
+	$(call build,build/races,-DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_COMPILER=clang -DMUSTER_RACES=ON)
+	@scripts/races
 
 clean:
 	rm -rf build

@@ -1,9 +1,8 @@
 #include "api/client/watch.h"
 
-#include "api/kube/object.h"
+#include "api/client/events.h"
 #include "core/base/clock.h"
 #include "core/base/thread.h"
-#include "core/doc/json.h"
 #include "core/gostd/url.h"
 
 enum {
@@ -15,8 +14,6 @@ enum {
     LONGEST_REFUSED_BACKOFF_MS = 30000,
 };
 
-#define EVENT_SIZE_LIMIT MIB(32)
-
 struct Watch {
     Watcher *watcher;
     Watch *next;
@@ -26,9 +23,8 @@ struct Watch {
     int64_t due;  // when the watcher's thread should next look at it; under the mutex
     bool unwanted, stream_ended;
 
-    // The HTTP client's thread has these while a stream runs, and the watcher's thread otherwise.
-    Buf version;  // empty when a list is needed
-    Buf partial_line;
+    // The HTTP client's thread has this while a stream runs, and the watcher's thread otherwise.
+    EventReader events;
 
     HttpCall *call;
     int64_t started;
@@ -54,44 +50,9 @@ ClusterAnswer watch_list(Arena *arena, Client *client, const Selection *selectio
     return answer;
 }
 
-static void set_version(Watch *watch, Str version)
-{
-    watch->version.len = 0;
-    buf_add(&watch->version, version);
-}
-
-// An ERROR event is most often a 410. Whatever it is, or if the line is no event, a fresh list is the way on.
-static bool take_event(Watch *watch, Str line)
-{
-    AUTO_ARENA Arena scratch = {0};
-    const Node *event = json_parse(&scratch, line, DIALECT_KUBECTL, NULL), *object = node_get(event, STR("object"));
-    Str type = node_string_at(event, "type");
-    if (!node_is(object, NODE_MAP) || str_is(type, "ERROR")) {
-        set_version(watch, STR(""));
-        return false;
-    }
-    if (!str_is(type, "BOOKMARK"))
-        watch->handler->changed(watch->context, object, str_is(type, "DELETED"));
-    set_version(watch, object_resource_version(object));
-    return true;
-}
-
 static bool receive(void *context, Str bytes)
 {
-    Watch *watch = context;
-    for (Str line, rest; str_cut(bytes, '\n', &line, &rest); bytes = rest) {
-        if (watch->partial_line.len) {
-            buf_add(&watch->partial_line, line);
-            line = buf_str(&watch->partial_line);
-        }
-        bool taken = line.len == 0 || take_event(watch, line);
-        buf_free(&watch->partial_line);
-        if (!taken)
-            return false;
-    }
-    if (bytes.len)
-        buf_add(&watch->partial_line, bytes);
-    return watch->partial_line.len <= EVENT_SIZE_LIMIT;
+    return event_reader_take(&((Watch *)context)->events, bytes);
 }
 
 static void note_stream_end(void *context)
@@ -117,11 +78,12 @@ static int64_t finish_stream(Arena *arena, Watch *watch)
     ClusterAnswer answer =
         connection_finish_stream(arena, client_connection(watch->watcher->client), watch->call, &response, &err);
     watch->call = NULL;
-    buf_free(&watch->partial_line);
-    bool ended_by_us = watch->version.len == 0 || connection_is_aborted(client_connection(watch->watcher->client));
+    buf_free(&watch->events.partial_line);
+    bool ended_by_us =
+        watch->events.version.len == 0 || connection_is_aborted(client_connection(watch->watcher->client));
     // Listing again also serves kinds that cannot be watched: they end up being polled.
     if (answer != CLUSTER_OK && (answer != CLUSTER_FAILED || response.status == 504))
-        set_version(watch, STR(""));
+        event_reader_set_version(&watch->events, STR(""));
     if (answer != CLUSTER_OK && answer != CLUSTER_EXPIRED && !ended_by_us)
         watch->handler->failed(watch->context, answer, false, &err);
     if (clock_ms() - watch->started < HEALTHY_STREAM_MS || (answer != CLUSTER_OK && response.status))
@@ -137,7 +99,7 @@ static bool start_stream(Arena *arena, Watch *watch, Error *err)
     selection_add_path(&path, watch->selection);
     buf_printf(&path,
                "watch=true&allowWatchBookmarks=true&timeoutSeconds=%d&resourceVersion=", (int)(lifetime_ms / 1000));
-    url_escape(&path, buf_str(&watch->version), URL_QUERY_COMPONENT);
+    url_escape(&path, buf_str(&watch->events.version), URL_QUERY_COMPONENT);
     ApiRequest request = {"GET", buf_str(&path), .timeout_ms = lifetime_ms + STREAM_GRACE_MS,
                           .stream = {receive, note_stream_end, watch}};
     watch->started = clock_ms();
@@ -151,7 +113,7 @@ static int64_t advance(Watch *watch)
     if (watch->call)
         return finish_stream(&scratch, watch);
     Error err;
-    if (watch->version.len == 0) {
+    if (watch->events.version.len == 0) {
         Str version;
         ClusterAnswer answer = watch_list(&scratch, watch->watcher->client, watch->selection, watch->handler,
                                           watch->context, &version, &err);
@@ -161,7 +123,7 @@ static int64_t advance(Watch *watch)
         }
         if (version.len == 0)
             return LONGEST_REFUSED_BACKOFF_MS;
-        set_version(watch, version);
+        event_reader_set_version(&watch->events, version);
     }
     if (start_stream(&scratch, watch, &err))
         return CLOCK_NEVER;
@@ -178,8 +140,8 @@ static void release(Watch *watch)
         connection_finish_stream(&scratch, client_connection(watch->watcher->client), watch->call, &response, NULL);
     }
     watch->handler->released(watch->context);
-    buf_free(&watch->version);
-    buf_free(&watch->partial_line);
+    buf_free(&watch->events.version);
+    buf_free(&watch->events.partial_line);
     free(watch);
 }
 
@@ -258,8 +220,9 @@ Watch *watcher_add(Watcher *watcher, const Selection *selection, Str version, co
                    void *context)
 {
     Watch *watch = HEAP_NEW(Watch, 1);
-    *watch = (Watch){watcher, NULL, selection, handler, context, .due = clock_ms()};
-    set_version(watch, version);
+    *watch =
+        (Watch){watcher, NULL, selection, handler, context, .due = clock_ms(), .events = {handler->changed, context}};
+    event_reader_set_version(&watch->events, version);
     LOCK_SCOPE(&watcher->mutex);
     watch->next = watcher->watches;
     watcher->watches = watch;

@@ -200,14 +200,20 @@ static bool parse_tzif(Arena *arena, Str data, TimeZone *zone)
     return true;
 }
 
+const TimeZone *time_zone_parse(Arena *arena, Str tzif)
+{
+    TimeZone *zone = ARENA_NEW(arena, TimeZone, 1);
+    return parse_tzif(arena, tzif, zone) ? zone : NULL;
+}
+
 // Only a zone that was read whole is kept, so that wrong names cost no lasting memory.
 static const TimeZone *read_zone(Str name)
 {
     Arena scratch = {0};
     const char *folder = str_has_prefix(name, STR("/")) ? "" : "/usr/share/zoneinfo/";
     Str path = str_format(&scratch, "%s%.*s", folder, STR_ARG(name)), data;
-    TimeZone *zone = NULL, trial = {0};
-    if (file_read(&scratch, path.ptr, &data, NULL) && parse_tzif(&scratch, data, &trial)) {
+    TimeZone *zone = NULL;
+    if (file_read(&scratch, path.ptr, &data, NULL) && time_zone_parse(&scratch, data)) {
         zone = ARENA_NEW(&loaded.arena, TimeZone, 1);
         parse_tzif(&loaded.arena, str_copy(&loaded.arena, data), zone);
         zone->name = str_copy(&loaded.arena, name);
