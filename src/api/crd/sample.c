@@ -202,18 +202,28 @@ static void try_field(Sampler *sampler, Draft *draft, const Property *property, 
     try_object(sampler, draft, node_with(sampler->arena, draft->object, property->name, value), if_harmless);
 }
 
-static const Node *sample_object(Sampler *sampler, const Structural *schema, size_t variant)
+static const Node *required_fields(Sampler *sampler, const Structural *schema, size_t variant)
 {
-    Draft draft = {schema, structural_is_resource(schema) ? resource_header(sampler, schema)
-                                                          : node_new_map(sampler->arena, NULL, 0)};
+    Arena *arena = sampler->arena;
+    MemberList members = {0};
+    Map present = {0};
+    FOR_MEMBERS (member, structural_is_resource(schema) ? resource_header(sampler, schema) : NULL) {
+        VEC_PUSH(arena, &members, *member);
+        map_add(arena, &present, member_name(member));
+    }
     FOR_ITEMS (required, schema->required) {
         Str name = node_string(required);
         const Structural *property = structural_property(schema, name);
-        if (sampler->fuel > 0 && !node_get(draft.object, name))
-            draft.object = node_with(sampler->arena, draft.object, name,
-                                     property ? sample(sampler, property, variant)
-                                              : node_new_string(sampler->arena, STR("example")));
+        if (sampler->fuel > 0 && map_add(arena, &present, name))
+            members_add(arena, &members, name,
+                        property ? sample(sampler, property, variant) : node_new_string(arena, STR("example")));
     }
+    return node_new_map(arena, members.items, members.len);
+}
+
+static const Node *sample_object(Sampler *sampler, const Structural *schema, size_t variant)
+{
+    Draft draft = {schema, required_fields(sampler, schema, variant)};
     draft.faults = faults(sampler, schema, draft.object);
     if (!schema->parent && draft.faults > 0)  // A rule may want the name that singletons have.
         try_object(sampler, &draft,

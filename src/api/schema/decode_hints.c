@@ -45,8 +45,9 @@ static Str sibling_that_takes(const Field *field, const Schema *parent)
 Str hint_for_unknown_field(const Findings *findings, const Field *field, const Schema *parent,
                            const Schema *grandparent)
 {
-    enum { MOST_TO_ADVISE = 1000 };  // Each hint reads the map again.
-    if (findings->causes.len + findings->warnings.len > MOST_TO_ADVISE)
+    enum { MOST_TO_ADVISE = 1000, MOST_COMPARED = 200000 };  // Each hint reads the map and its schema again.
+    size_t advised = findings->causes.len + findings->warnings.len;
+    if (advised > MOST_TO_ADVISE || advised * parent->properties.len > MOST_COMPARED)
         return STR("");
     Str other_release = hint_for_other_release(findings, field->name, parent);
     if (other_release.len)

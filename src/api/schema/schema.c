@@ -7,7 +7,7 @@ void schema_index_properties(Arena *arena, Schema *schema)
         size *= 2;
     uint32_t *slots = ARENA_NEW(arena, uint32_t, size);
     for (size_t i = 0; i < schema->properties.len; i++) {
-        size_t slot = property_hash(schema->properties.items[i].name);
+        size_t slot = property_hash(schema, schema->properties.items[i].name);
         while (slots[slot & (size - 1)])
             slot++;
         slots[slot & (size - 1)] = (uint32_t)i + 1;

@@ -66,9 +66,11 @@ struct Schema {
 // Call when the properties are complete.
 void schema_index_properties(Arena *arena, Schema *schema);
 
-// Names are short and differ early or late, so a few bytes tell them apart.
-static inline size_t property_hash(Str name)
+// Names are short and differ early or late, so a few bytes tell them apart, unless there are hundreds.
+static inline size_t property_hash(const Schema *schema, Str name)
 {
+    if (UNLIKELY(schema->properties.len > 256))
+        return str_hash(name);
     const unsigned char *bytes = (const unsigned char *)name.ptr;
     return name.len ? bytes[0] + bytes[name.len / 2] * 7u + bytes[name.len - 1] * 29u + name.len * 13 : 0;
 }
@@ -78,7 +80,7 @@ static inline const Property *schema_property(const Schema *schema, Str name)
 {
     if (!schema || !schema->property_slots)
         return NULL;
-    for (size_t i = property_hash(name);; i++) {
+    for (size_t i = property_hash(schema, name);; i++) {
         uint32_t slot = schema->property_slots[i & schema->property_mask];
         if (slot == 0 || str_eq(schema->properties.items[slot - 1].name, name))
             return slot ? &schema->properties.items[slot - 1] : NULL;

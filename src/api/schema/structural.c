@@ -113,6 +113,18 @@ static const Schema *build_child(Builder *builder, Structural *schema, const Nod
     return &child->shape;
 }
 
+static void index_enumeration(Arena *arena, Structural *schema)
+{
+    enum { LONGEST_SEARCHED = 32 };
+    if (node_item_count(schema->enumeration) <= LONGEST_SEARCHED)
+        return;
+    Map *strings = ARENA_NEW(arena, Map, 1);
+    FOR_ITEMS (member, schema->enumeration)
+        if (member->kind == NODE_STRING)
+            map_add(arena, strings, node_text(member));
+    schema->enumerated_strings = strings;
+}
+
 static void build_children(Builder *builder, Structural *schema)
 {
     schema->shape.items = build_child(builder, schema, node_get(schema->node, STR("items")), STR(""));
@@ -147,6 +159,7 @@ static Structural *build(Builder *builder, const Node *node, const Structural *p
     schema->list_type = str_is(list_type, "map") ? LIST_MAP : str_is(list_type, "set") ? LIST_SET : LIST_ATOMIC;
     prepare_string_checks(builder, schema);
 
+    index_enumeration(builder->arena, schema);
     build_children(builder, schema);
     schema->all_of = build_branches(builder, schema, STR("allOf"));
     schema->any_of = build_branches(builder, schema, STR("anyOf"));

@@ -7,6 +7,7 @@
 
 #include "api/kube/string_format.h"
 #include "api/schema/schema.h"
+#include "core/base/map.h"
 #include "core/doc/field.h"
 #include "lang/regex/regex.h"
 
@@ -38,6 +39,8 @@ struct Structural {
     const Node *additional, *list_keys, *required, *enumeration, *written_default, *written_rules;
     const Node *minimum, *maximum, *multiple_of;
     const Node *min_length, *max_length, *min_items, *max_items, *min_properties, *max_properties;
+
+    const Map *enumerated_strings;  // of a long enum, as a set; otherwise NULL
 
     Str format, pattern;
     StringFormat *format_check;  // NULL if the server ignores the format

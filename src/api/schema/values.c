@@ -169,6 +169,9 @@ static bool matches_member(const Node *value, const Node *member)
 
 static void check_enum(Checker *checker, const Structural *schema, const Field *field)
 {
+    if (schema->enumerated_strings && field->node->kind == NODE_STRING &&
+        map_find(schema->enumerated_strings, node_text(field->node)))
+        return;
     FOR_ITEMS (member, schema->enumeration)
         if (matches_member(field->node, member))
             return;

@@ -124,6 +124,8 @@ typedef struct {
     Admission admission;
     CompatVerdict *verdict;
     LineCursor cursor;
+    const Source *searched;  // the template of the last finding, which may be long and have many
+    bool mentions_secret;
 } Judge;
 
 // The finding is placed in the template that gave the object, even if a helper wrote that very line.
@@ -140,7 +142,9 @@ static void add_finding(Judge *j, CompatSeverity severity, const ChartObject *ob
                              .message = str_copy(j->arena, message)};
     if (is_in_template) {
         finding.position = excerpt_copy(j->arena, origin, &j->cursor);
-        finding.may_be_secret = str_is(object_kind(node), "Secret") || text_mentions_secret(origin.source->text);
+        if (j->searched != origin.source)
+            j->mentions_secret = text_mentions_secret((j->searched = origin.source)->text);
+        finding.may_be_secret = str_is(object_kind(node), "Secret") || j->mentions_secret;
     }
     if (object_api_version(node).len > 0 && object_kind(node).len > 0)
         finding.subject = str_format(j->arena, "%.*s %.*s %s", STR_ARG(object_api_version(node)),

@@ -9,6 +9,28 @@ const Source *source_new(Arena *arena, Str name, Str text)
     return source;
 }
 
+typedef struct LineIndex {
+    Str text;
+    VEC(uint32_t) starts;
+} LineIndex;
+
+void source_index_lines(Arena *arena, Source *source)
+{
+    if (source->text.len < KIB(16))
+        return;
+    LineIndex *index = ARENA_NEW(arena, LineIndex, 1);
+    index->text = source->text;
+    for (Str rest = source->text, line; str_next(&rest, '\n', &line);)
+        VEC_PUSH(arena, &index->starts, (uint32_t)(line.ptr - source->text.ptr));
+    source->index = index;
+}
+
+static const LineIndex *index_of(const Source *source)
+{
+    const LineIndex *index = source->index;
+    return index && index->text.ptr == source->text.ptr && index->text.len == source->text.len ? index : NULL;
+}
+
 Position position_origin(Position position)
 {
     while (position.source && position.source->origin) {
@@ -30,7 +52,12 @@ bool source_line(const Source *source, uint32_t line, LineCursor *cursor, Str *t
 {
     if (!source || line <= source->lines_before)
         return false;
-    if (cursor->source != source) {
+    const LineIndex *index = index_of(source);
+    if (index && (cursor->source != source || cursor->line != line)) {
+        uint32_t nearest = MIN(line - source->lines_before, (uint32_t)index->starts.len);
+        cursor->source = source;
+        move_to_line(cursor, source->lines_before + nearest, index->starts.items[nearest - 1]);
+    } else if (cursor->source != source) {
         cursor->source = source;
         move_to_line(cursor, source->lines_before + 1, 0);
     }
@@ -46,9 +73,15 @@ bool source_line(const Source *source, uint32_t line, LineCursor *cursor, Str *t
 
 Position source_position_at(const Source *source, size_t offset)
 {
-    Str before = str_slice(source->text, 0, MIN(offset, source->text.len));
+    const LineIndex *index = index_of(source);
+    size_t skipped = 0;
+    for (size_t end = index ? index->starts.len : 0; skipped + 1 < end;) {
+        size_t middle = skipped + (end - skipped) / 2;
+        *(index->starts.items[middle] <= offset ? &skipped : &end) = middle;
+    }
+    Str before = str_slice(source->text, index ? index->starts.items[skipped] : 0, MIN(offset, source->text.len));
     size_t last_break = str_last_index_byte(before, '\n');
     Str on_line = last_break == STR_NOT_FOUND ? before : str_skip(before, last_break + 1);
-    return (Position){source, source->lines_before + (uint32_t)str_count_byte(before, '\n') + 1,
+    return (Position){source, source->lines_before + (uint32_t)(skipped + str_count_byte(before, '\n')) + 1,
                       (uint32_t)utf8_count(on_line) + 1};
 }

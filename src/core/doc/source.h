@@ -20,9 +20,14 @@ struct Source {
     // Set for text that was generated, such as a rendered template: says which place wrote a place in this text.
     Position (*origin)(const Source *source, uint32_t line, uint32_t column);
     const void *origin_data;
+
+    const struct LineIndex *index;  // optional; a copy of the source with other text does not use it
 };
 
 const Source *source_new(Arena *arena, Str name, Str text);
+
+// For a source whose lines will be asked for many times and in any order. A short one needs no index, and gets none.
+void source_index_lines(Arena *arena, Source *source);
 
 // Follows origins back to what a person wrote.
 Position position_origin(Position position);

@@ -81,8 +81,15 @@ bool parser_descend(Parser *p)
 void parser_declare(Parser *p, Str name, int slot)
 {
     Variable *variable = arena_bytes(p->arena, sizeof *variable);
-    *variable = (Variable){p->variables, name, slot};
-    p->variables = variable;
+    MapEntry *entry = map_entry(p->arena, &p->variables_by_name, name);
+    *variable = (Variable){p->variables, entry->constant, name, slot};
+    entry->constant = p->variables = variable;
+}
+
+static void forget_variables_since(Parser *p, const Variable *mark)
+{
+    for (; p->variables != mark; p->variables = p->variables->outer)
+        map_put(p->arena, &p->variables_by_name, p->variables->name, p->variables->shadowed);
 }
 
 bool parser_unquote(Parser *p, Token token, Str *text)
@@ -142,6 +149,7 @@ static const Template *add_template(Parser *p, Str name, const Statement *body)
 static void start_template(Parser *p)
 {
     p->variables = NULL;
+    p->variables_by_name = (Map){0};
     p->loops = 0;
     p->slot_count = 1;
     parser_declare(p, STR("$"), SLOT_OF_DOLLAR);
@@ -151,6 +159,7 @@ static void start_template(Parser *p)
 static void parse_definition(Parser *p, Str name, const char *context)
 {
     const Variable *variables = p->variables;
+    Map variables_by_name = p->variables_by_name;
     size_t slot_count = p->slot_count, loops = p->loops;
     start_template(p);
     Ending ending;
@@ -161,6 +170,7 @@ static void parse_definition(Parser *p, Str name, const char *context)
         parser_fail(p, p->action_offset, "unexpected {{else}} in %s", context);
     add_template(p, name, body);
     p->variables = variables;
+    p->variables_by_name = variables_by_name;
     p->slot_count = slot_count;
     p->loops = loops;
 }
@@ -190,7 +200,7 @@ static Statement *parse_jump(Parser *p, StatementKind kind, const char *context)
 static void unmake_variables_since(Parser *p, const Variable *mark)
 {
     const Variable *variable = p->variables;
-    for (p->variables = mark; variable != mark; variable = variable->outer)
+    for (forget_variables_since(p, mark); variable != mark; variable = variable->outer)
         parser_declare(p, variable->name, NO_SLOT);
 }
 
@@ -223,7 +233,7 @@ static Statement *parse_control(Parser *p, TokenKind keyword)
     }
     if (ending == ENDED_BY_EOF)
         parser_fail(p, p->token.offset, "unexpected EOF");
-    p->variables = outer;
+    forget_variables_since(p, outer);
     return control;
 }
 

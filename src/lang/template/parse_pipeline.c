@@ -53,15 +53,11 @@ static const TmplValue *parse_constant(Parser *p)
 // The slot that the name means here. `*is_known` says whether Go's parser would accept it.
 static int find_variable(const Parser *p, Str name, bool *is_known)
 {
-    *is_known = false;
-    for (const Variable *variable = p->variables; variable; variable = variable->outer) {
-        if (!str_eq(variable->name, name))
-            continue;
-        *is_known = true;
-        if (variable->slot != NO_SLOT)
-            return variable->slot;
-    }
-    return NO_SLOT;
+    const Variable *variable = map_get(&p->variables_by_name, name);
+    *is_known = variable != NULL;
+    while (variable && variable->slot == NO_SLOT)
+        variable = variable->shadowed;
+    return variable ? variable->slot : NO_SLOT;
 }
 
 static int parse_variable(Parser *p)

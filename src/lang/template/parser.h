@@ -8,7 +8,7 @@
 
 // A variable that may be named here.
 typedef struct Variable {
-    const struct Variable *outer;
+    const struct Variable *outer, *shadowed;  // the one declared before it, and the last such of its name
     Str name;
     int slot;  // NO_SLOT if it may be named but will not exist; an outer one of its name is then meant
 } Variable;
@@ -21,6 +21,7 @@ typedef struct {
     Token token;           // the next one
     size_t action_offset;  // of the action that is being read
     const Variable *variables;
+    Map variables_by_name;  // the innermost of each name, or NULL
     size_t slot_count, loops, nesting;
     ParsedSource *parsed;
     TmplError *error;

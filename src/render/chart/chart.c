@@ -25,7 +25,9 @@ const ChartFile *chart_find_file(const Chart *chart, Str name)
 
 const Source *chart_file_source(Arena *arena, const Chart *chart, const ChartFile *file)
 {
-    return source_new(arena, path_join(arena, chart->location, file->name), file->text);
+    Source source = {path_join(arena, chart->location, file->name), file->text};
+    source_index_lines(arena, &source);
+    return arena_copy(arena, &source, sizeof source);
 }
 
 bool chart_file_is_crd(const ChartFile *file)

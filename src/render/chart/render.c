@@ -58,7 +58,8 @@ static Position same_place_in_file(const Source *source, uint32_t line, uint32_t
 static Source named_source(Arena *arena, const ChartInstance *instance, const ChartFile *file)
 {
     Str name = str_join(arena, (Str[]){instance->path, file->name}, 2, STR("/"));
-    return (Source){name, file->text, 0, same_place_in_file, chart_file_source(arena, instance->chart, file)};
+    const Source *on_disk = chart_file_source(arena, instance->chart, file);
+    return (Source){name, file->text, 0, same_place_in_file, on_disk, on_disk->index};
 }
 
 static void gather_files(Arena *arena, ChartPlan *plan, const ChartInstance *instance)

@@ -8,15 +8,13 @@
 
 enum { FILE_MODE = 0644 };
 
-static bool was_read(const Render *render, const char *path)
+// The same for every path to one file. Empty if there is none.
+static Str file_identity(Arena *arena, Str path)
 {
-    struct stat target, input;
-    if (stat(path, &target) != 0)
-        return false;
-    FOR_EACH (file, &render->files)
-        if (stat(file->key.ptr, &input) == 0 && input.st_ino == target.st_ino && input.st_dev == target.st_dev)
-            return true;
-    return false;
+    struct stat status;
+    return stat(path.ptr, &status) == 0
+               ? str_format(arena, "%ju:%ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino)
+               : STR("");
 }
 
 // Whether a symbolic link among the folders that exist already would carry the file elsewhere.
@@ -33,13 +31,16 @@ static bool leaves_by_link(Render *render, Str folder, Str name)
 static bool check_names(Render *render, Str folder, const OutputFileList *files)
 {
     Arena *arena = render->arena;
-    Map texts = {0};
+    Map texts = {0}, inputs = {0};
+    FOR_EACH (input, &render->files)
+        map_add(arena, &inputs, file_identity(arena, input->key));
+    map_remove(&inputs, STR(""));
     FOR_EACH (file, files) {
         const char *name = strconv_quote(arena, file->name);
         if (!path_is_local(arena, file->name) || str_contains_byte(file->name, '\0') ||
             leaves_by_link(render, folder, file->name))
             return render_fail(render, file->origin, "the file %s would be outside %.*s", name, STR_ARG(folder));
-        if (was_read(render, path_join(arena, folder, file->name).ptr))
+        if (map_find(&inputs, file_identity(arena, path_join(arena, folder, file->name))))
             return render_fail(render, file->origin, "the file %s would replace an input; choose another folder", name);
         const OutputFile *earlier = map_get(&texts, file->name);
         if (earlier && !str_eq(earlier->text, file->text))

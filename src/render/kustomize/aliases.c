@@ -35,8 +35,24 @@ static const Node *with_change(Arena *arena, const Node *alias, const Node *valu
     return changed;
 }
 
+// Most changes only add, and then no alias need be looked for.
+static bool replaces_a_scalar(const Node *old, const Node *changed)
+{
+    if (old == changed || !changed)
+        return false;
+    FOR_MEMBERS (member, old)
+        if (replaces_a_scalar(member->value, node_get(changed, member_name(member))))
+            return true;
+    FOR_ITEMS (item, old)
+        if (replaces_a_scalar(item, node_item(changed, item_index)))
+            return true;
+    return node_is_scalar(old);
+}
+
 const Node *aliases_propagate(Arena *arena, Resource *resource, const Node *changed)
 {
+    if (resource->aliases.len == 0 || !replaces_a_scalar(resource->object, changed))
+        return changed;
     FOR_EACH (alias, &resource->aliases) {
         const Node *value = find_change(arena, *alias, resource->object, changed);
         if (!value)

@@ -54,7 +54,13 @@ static bool add_env_file(Contents *contents, const Node *path)
         if (!utf8_is_valid(line))
             return render_fail(contents->layer->render, &at, "the line is not UTF-8");
         str_cut(str_trim_left(str_trim_suffix(line, STR("\r")), " \t\v\f\r"), '=', &key, &value);
-        if (key.len && key.ptr[0] != '#' && !add_pair(contents, key, value, &at))
+        if (key.len == 0 || key.ptr[0] == '#')
+            continue;
+        if (str_trim_right(value, " \t").len < value.len || str_contains_byte(value, '\r'))
+            render_warn(contents->layer->render, &at, "kustomize keeps the %s the value of %s",
+                        str_contains_byte(value, '\r') ? "carriage return in" : "blanks that end",
+                        strconv_quote(contents->layer->arena, key));
+        if (!add_pair(contents, key, value, &at))
             return false;
     }
     return true;
@@ -200,7 +206,7 @@ static void take_over(Layer *layer, Resource *old, const Resource *generated)
 
 bool generators_absorb(Layer *layer, Resource *generated)
 {
-    ResourceList same = resources_with_id(layer->arena, &layer->pile->resources, &generated->id);
+    ResourceList same = pile_find(layer->arena, layer->pile, &generated->id);
     bool creates = generated->behavior == BEHAVIOR_CREATE;
     const char *problem = same.len > 1            ? "could be merged with more than one object"
                           : same.len && creates   ? "exists already; `behavior: merge` or `replace` changes it"

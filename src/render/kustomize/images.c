@@ -1,13 +1,23 @@
 // The `images` transformer.
+#include "core/base/ascii.h"
 #include "core/doc/edit.h"
 #include "lang/regex/regex.h"
 #include "render/kustomize/scalars.h"
 #include "render/kustomize/transformers.h"
 
+// The images that were met in an object, which spares the next entry a search of an object that has none for it.
+typedef struct ImageSurvey {
+    const Node *object;
+    const SpecList *specs;
+    StrList images;
+} ImageSurvey;
+
 typedef struct {
     Layer *layer;
     const Node *settings;
     const Regex *pattern;
+    Str prefix;  // that all matches have
+    ImageSurvey *survey;
 } Retagger;
 
 typedef struct {
@@ -27,6 +37,33 @@ static Image split_image(Str text)
     return image;
 }
 
+static bool is_wanted(const Retagger *retagger, Str image)
+{
+    return str_has_prefix(image, retagger->prefix) && regex_match(retagger->pattern, image);
+}
+
+// What is before the first special character, less the one character that it may repeat.
+static Str literal_prefix(Str pattern)
+{
+    size_t length = 0;
+    while (length < pattern.len && (ascii_is_alnum(pattern.ptr[length]) || strchr("-/_", pattern.ptr[length])))
+        length++;
+    if (length > 0 && length < pattern.len)
+        length--;
+    return str_slice(pattern, 0, str_contains_byte(pattern, '|') ? 0 : length);
+}
+
+static bool may_change(const Retagger *retagger, const Resource *resource, const SpecList *specs)
+{
+    const ImageSurvey *survey = resource->images;
+    if (!survey || survey->object != resource->object || survey->specs != specs)
+        return true;
+    FOR_EACH (image, &survey->images)
+        if (is_wanted(retagger, *image))
+            return true;
+    return false;
+}
+
 static const Node *retag(void *context, const Node *old)
 {
     const Retagger *retagger = context;
@@ -34,7 +71,8 @@ static const Node *retag(void *context, const Node *old)
     if (!node_is_scalar(old))
         return render_refuse(retagger->layer->render, old, "expected an image's name, found %s",
                              node_kind_name(old->kind));
-    if (!regex_match(retagger->pattern, node_text(old)))
+    VEC_PUSH(arena, &retagger->survey->images, node_text(old));
+    if (!is_wanted(retagger, node_text(old)))
         return old;
     const Node *settings = retagger->settings;
     Image image = split_image(node_text(old));
@@ -80,12 +118,14 @@ bool transform_image(Layer *layer, const Node *image, const SpecList *specs)
     Str name = setting_text(image, "name");
     Str pattern = str_format(layer->arena, "^%.*s(:[a-zA-Z0-9_.{}-]*)?(@sha256:[a-zA-Z0-9_.{}-]*)?$", STR_ARG(name));
     Error err;
-    Retagger retagger = {layer, image, regex_compile(layer->arena, pattern, &err)};
+    Retagger retagger = {layer, image, regex_compile(layer->arena, pattern, &err), literal_prefix(name)};
     if (!retagger.pattern)
         return render_fail(layer->render, image, "an image's name is a pattern: %s", err.message);
     FOR_EACH (resource, &layer->pile->resources) {
-        if (str_is((*resource)->id.gvk.kind, "CustomResourceDefinition"))
+        if (str_is((*resource)->id.gvk.kind, "CustomResourceDefinition") || !may_change(&retagger, *resource, specs))
             continue;
+        retagger.survey = (*resource)->images =
+            arena_copy(layer->arena, &(ImageSurvey){(*resource)->object, specs}, sizeof(ImageSurvey));
         layer_set_object(layer, *resource, retag_all_containers(&retagger, (*resource)->object));
         if (!transform_fields(layer, *resource, specs, &(FieldChange){layer->render, NODE_NULL, retag, &retagger}))
             return false;

@@ -11,12 +11,22 @@ enum { COPIED_VALUE_LIMIT = 2000000 };
 
 typedef enum { EDIT_ADD, EDIT_REPLACE, EDIT_REMOVE } Edit;
 
+// A list, or a long map, that the patch has copied once, and from then on changes in place.
+typedef struct {
+    Node node;
+    NodeList items;
+    MemberList members;
+} Draft;
+
+enum { SHORTEST_DRAFT = 64 };
+
 typedef struct {
     Render *render;
     const char *subject;
     const Node *operation;
     const Node *pointer;  // the operation's `path` or `from`
     size_t copied;
+    Map drafts;  // by their addresses
 } Patcher;
 
 static const Node *does_not_apply(const Patcher *patcher, const Node *parent, Str key)
@@ -75,20 +85,70 @@ static const Node *find(const Patcher *patcher, const Node *node)
     return node;
 }
 
-static const Node *insert_item(const Patcher *patcher, const Node *list, Str key, const Node *value)
+static Draft *draft_of(Patcher *patcher, const Node *parent)
 {
     Arena *arena = patcher->render->arena;
+    Draft *draft = map_get(&patcher->drafts, (Str){(const char *)&parent, sizeof(Node *)});
+    if (draft)
+        return draft;
+    draft = arena_copy(arena, &(Draft){*parent}, sizeof *draft);
+    draft->node.index = NULL;
+    FOR_ITEMS (item, parent)
+        VEC_PUSH(arena, &draft->items, item);
+    FOR_MEMBERS (member, parent)
+        VEC_PUSH(arena, &draft->members, *member);
+    map_put(arena, &patcher->drafts, str_copy(arena, (Str){(const char *)&draft, sizeof(Node *)}), draft);
+    return draft;
+}
+
+// Takes out `removed` items at the index, which is 0 or 1 of them, and puts the value there unless it is NULL.
+static const Node *spliced(Patcher *patcher, const Node *list, size_t index, size_t removed, const Node *value)
+{
+    Draft *draft = draft_of(patcher, list);
+    NodeList *items = &draft->items;
+    size_t added = value != NULL;
+    VEC_RESERVE(patcher->render->arena, items, 1);
+    memmove((void *)(items->items + index + added), (const void *)(items->items + index + removed),
+            (items->len - index - removed) * sizeof(Node *));
+    if (value)
+        items->items[index] = value;
+    items->len = items->len + added - removed;
+    draft->node.items = items->items;
+    draft->node.len = (uint32_t)items->len;
+    return &draft->node;
+}
+
+// A NULL value removes the key.
+static const Node *with_member(Patcher *patcher, const Node *map, Str name, const Node *value)
+{
+    Arena *arena = patcher->render->arena;
+    const Node *key = node_place(node_new_string(arena, name), patcher->pointer);
+    if (map->len < SHORTEST_DRAFT)
+        return node_with_member(arena, map, key, value);
+    const Member *old = node_member(map, name);
+    size_t index = old ? (size_t)(old - map->members) : 0;
+    Draft *draft = draft_of(patcher, map);
+    MemberList *members = &draft->members;
+    if (!old)
+        VEC_PUSH(arena, members, (Member){key, value});
+    else if (value)
+        members->items[index].value = value;
+    else
+        memmove(members->items + index, members->items + index + 1, (--members->len - index) * sizeof(Member));
+    draft->node.members = members->items;
+    draft->node.len = (uint32_t)members->len;
+    return &draft->node;
+}
+
+static const Node *insert_item(Patcher *patcher, const Node *list, Str key, const Node *value)
+{
     size_t index = str_is(key, "-") ? list->len : index_among(key, list->len + 1);
     if (index > list->len)
         return does_not_apply(patcher, list, key);
-    const Node **items = ARENA_NEW(arena, const Node *, list->len + 1);
-    FOR_ITEMS (item, list)
-        items[item_index + (item_index >= index)] = item;
-    items[index] = value;
-    return node_with_items(arena, list, items, list->len + 1);
+    return spliced(patcher, list, index, 0, value);
 }
 
-static const Node *edited(const Patcher *patcher, const Node *parent, Str pointer, Edit edit, const Node *value)
+static const Node *edited(Patcher *patcher, const Node *parent, Str pointer, Edit edit, const Node *value)
 {
     Arena *arena = patcher->render->arena;
     Str key;
@@ -105,8 +165,8 @@ static const Node *edited(const Patcher *patcher, const Node *parent, Str pointe
     if (!is_last && !(value = edited(patcher, old, pointer, edit, value)))
         return NULL;
     if (is_list)
-        return node_with_item(arena, parent, index_among(key, parent->len), value);
-    return node_with_member(arena, parent, node_place(node_new_string(arena, key), patcher->pointer), value);
+        return spliced(patcher, parent, index_among(key, parent->len), 1, value);
+    return with_member(patcher, parent, key, value);
 }
 
 static const Node *edit_at(Patcher *patcher, const Node *object, const char *which, Edit edit, const Node *value)
@@ -136,6 +196,8 @@ static const Node *move_or_copy(Patcher *patcher, const Node *object, bool moves
     const Node *value = find(patcher, object);
     if (!value || !count_copied(patcher, value, 0))
         return NULL;
+    if (!moves && !node_is_scalar(value))
+        patcher->drafts = (Map){0};  // One may now be in two places.
     return edit_at(patcher, moves ? edit_at(patcher, object, "from", EDIT_REMOVE, NULL) : object, "path", EDIT_ADD,
                    value);
 }

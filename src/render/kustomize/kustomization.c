@@ -62,6 +62,10 @@ static const Node *read_file(Render *render, Str path, const Node *at, unsigned 
 static const void *load_kustomization(Render *render, Str folder)
 {
     StrList paths = present_files(render->arena, folder);
+    Error err;
+    if (paths.len == 0 && file_type(folder.ptr) == FILE_FOLDER &&
+        !folder_list(render->arena, folder.ptr, &(FolderListing){0}, &err))
+        return render_refuse(render, NULL, "%s", err.message);
     if (paths.len == 0)
         return render_refuse(render, NULL, "%s has no kustomization.yaml, kustomization.yml or Kustomization",
                              folder.ptr);

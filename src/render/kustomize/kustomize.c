@@ -33,9 +33,9 @@ static bool drop_local_objects(Layer *layer)
             return false;
         const Node *mark = setting(object_annotations(resource->object), "config.kubernetes.io/local-config");
         if (mark && !str_is(node_text(mark), "false"))
-            resource->object = NULL;
+            layer_set_object(layer, resource, NULL);
     }
-    resources_drop_deleted(&layer->pile->resources);
+    pile_drop_deleted(layer->pile);
     return true;
 }
 
@@ -93,6 +93,8 @@ bool kustomize_build_with(Render *render, const KustomizeOptions *options, Str f
         return false;
     layer.kustomization = kustomization ? kustomization : kustomization_read(render, layer.folder, at);
     build.tracks_origins = node_item_count(setting(layer.kustomization, "buildMetadata"));
+    FOR_ITEMS (option, setting(layer.kustomization, "buildMetadata"))
+        build.tracks_transformations |= str_is(node_string(option), "transformerAnnotations");
     return layer.kustomization && layer_run(&layer) && layer_finish(&layer, objects);
 }
 

@@ -17,10 +17,16 @@ void layer_set_object(Layer *layer, Resource *resource, const Node *object)
     bool same_identity = setting(object, "metadata") == setting(resource->object, "metadata") &&
                          setting(object, "kind") == setting(resource->object, "kind") &&
                          setting(object, "apiVersion") == setting(resource->object, "apiVersion");
+    bool is_new = !resource->object;
     resource->object = object;
+    if (node_member_count(object) == 0)
+        pile_note_change(layer->pile, true);
     if (!object || same_identity)
         return;
+    Str old_name = resource->id.name;
     resource->id = resource_id_of(layer->arena, &layer->build->scopes, object);
+    if (!is_new && !str_eq(old_name, resource->id.name))
+        pile_note_change(layer->pile, false);
     FOR_EACH (former, &resource->former) {  // The history does not record the API version.
         former->gvk.group = resource->id.gvk.group;
         former->gvk.version = resource->id.gvk.version;

@@ -5,28 +5,21 @@
 #pragma once
 
 #include "core/doc/document.h"
-#include "render/kustomize/field_spec.h"
 #include "render/kustomize/kustomize.h"
-#include "render/kustomize/resource.h"
+#include "render/kustomize/pile.h"
 
 // What all the layers of a build share.
 typedef struct {
     const KustomizeOptions *options;
     Str shown_from;  // the real working directory, if paths are shown relative to it
     size_t layer_count, object_count, merge_steps;
-    bool tracks_origins;
+    bool tracks_origins, tracks_transformations;
 
     const Node *openapi;  // the first schema that a kustomization names
     bool has_schema_setting;
     bool knows_builtin_schema;  // beside that one
     ScopeOverrides scopes;
 } Build;
-
-typedef struct {
-    ResourceList resources;
-    const Configuration *configuration;
-    NodeList vars;
-} Pile;
 
 typedef struct Layer {
     Render *render;

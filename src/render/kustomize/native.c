@@ -71,7 +71,7 @@ static bool patch_for_policy(void *context, const NodeList *patches, const Node 
     FOR_EACH (patch, patches) {
         if (!patches_apply_object(&layer, scalars_rewritten(arena, *patch), *patch))
             return false;
-        resources_drop_deleted(&layer.pile->resources);
+        pile_drop_deleted(layer.pile);
     }
     *objects = (NodeList){0};
     return layer_finish(&layer, objects);

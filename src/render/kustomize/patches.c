@@ -63,7 +63,7 @@ static bool merge_into_each(Layer *layer, const ResourceList *resources, const N
         if (!merge_into(layer, *resource, own, setting(entry, "options")))
             return false;
     }
-    resources_drop_deleted(&layer->pile->resources);
+    pile_drop_deleted(layer->pile);
     return !setting(entry, "options") || resources_check_distinct(layer->render, &layer->pile->resources, entry);
 }
 
@@ -87,7 +87,7 @@ static const char *near_miss(Layer *layer, const ResourceId *wanted)
 static bool find_named(Layer *layer, const Node *patch, const Node *entry, ResourceList *found)
 {
     ResourceId id = resource_id_of(layer->arena, &layer->build->scopes, patch);
-    *found = resources_with_id(layer->arena, &layer->pile->resources, &id);
+    *found = pile_find(layer->arena, layer->pile, &id);
     if (found->len > 1)
         return render_fail(layer->render, entry, "the patch for %s matches %zu objects", id_text(layer->arena, &id),
                            found->len);
@@ -106,7 +106,7 @@ bool patches_apply_object(Layer *layer, const Node *patch, const Node *entry)
 // nothing has is likely a slip.
 static bool select_targets(Layer *layer, const Node *target, ResourceList *selected)
 {
-    if (!selection_of_target(layer->render, target, &layer->pile->resources, selected))
+    if (!selection_of_target(layer->render, target, layer->pile, selected))
         return false;
     if (selected->len == 0 && setting_text(target, "name").len)
         render_warn(layer->render, target, "the patch's target matches no object in %.*s", STR_ARG(layer->folder));

@@ -251,7 +251,7 @@ bool plugins_run(Layer *layer, PluginRole role)
         const Node *before = role == PLUGIN_VALIDATOR ? all_objects(layer) : NULL;
         if (!run_plugin(layer, role, *plugin))
             return false;
-        resources_drop_deleted(&layer->pile->resources);
+        pile_drop_deleted(layer->pile);
         if (role == PLUGIN_TRANSFORMER)
             provenance_transformed(layer, provenance_of_plugin(layer, *plugin));
         if (before && !node_equal(before, all_objects(layer)))

@@ -46,11 +46,13 @@ const Node *provenance_of_plugin(const Layer *layer, const Resource *settings)
 
 void provenance_transformed(Layer *layer, const Node *transformer)
 {
+    if (!layer->build->tracks_origins)
+        return;
     FOR_EACH (each, &layer->pile->resources) {
         Resource *resource = *each;
         if (!resource->origin)
             resource->origin = transformer;
-        else
+        else if (layer->build->tracks_transformations)
             resource->transformations = node_with_last(layer->arena, resource->transformations, transformer);
     }
 }

@@ -6,21 +6,41 @@
 
 typedef struct {
     Layer *layer;
-    Map by_former_name;  // of ResourceList
+    Map by_former_name, by_namespace_and_former_name, by_first_namespace;  // of ResourceLists
     const Resource *referrer;
     const FieldSpec *spec;
 } Follower;
 
+static Str name_within(Arena *arena, const ResourceId *place, Str name)
+{
+    return str_join(arena, (Str[]){id_namespace(place), name}, 2, STR("\n"));
+}
+
 static void index_former_names(Follower *follower)
 {
     Arena *arena = follower->layer->arena;
-    FOR_EACH (resource, &follower->layer->pile->resources)
-        FOR_EACH (id, &(*resource)->former) {
-            MapEntry *entry = map_entry(arena, &follower->by_former_name, id->name);
-            ResourceList *list = entry->value ? entry->value : (entry->value = ARENA_NEW(arena, ResourceList, 1));
-            if (list->len == 0 || VEC_LAST(list) != *resource)
-                VEC_PUSH(arena, list, *resource);
+    FOR_EACH (each, &follower->layer->pile->resources) {
+        Resource *resource = *each;
+        resource_file_under(arena, &follower->by_first_namespace, id_namespace(resource_first_id(resource)), resource);
+        FOR_EACH (id, &resource->former) {
+            resource_file_under(arena, &follower->by_former_name, id->name, resource);
+            resource_file_under(arena, &follower->by_namespace_and_former_name,
+                                name_within(arena, &resource->id, id->name), resource);
         }
+    }
+}
+
+// Those that had the name, or if the referrer can mean only its own namespace, the ones there.
+static const ResourceList *formerly_named(const Follower *follower, Str name)
+{
+    Arena *arena = follower->layer->arena;
+    const ResourceId *from = &follower->referrer->id;
+    const ResourceList *all = map_get(&follower->by_former_name, name);
+    const Map *placed = &follower->by_namespace_and_former_name;
+    if (!all || all->len == 1 || from->cluster_scoped || str_is(from->gvk.kind, "RoleBinding") ||
+        map_find(placed, name_within(arena, &(ResourceId){.cluster_scoped = true}, name)))
+        return all;
+    return map_get(placed, name_within(arena, from, name));
 }
 
 static bool shares_namespace(const Resource *referrer, const Resource *other)
@@ -86,8 +106,9 @@ static void keep_fellow_travellers(ResourceList *candidates, const Resource *ref
 // A reference's namespace means the one that objects started in, if any did, and else the one that they are in.
 static bool any_started_in(const Follower *follower, Str space)
 {
-    FOR_EACH (resource, &follower->layer->pile->resources)
-        if (str_eq(id_namespace(resource_first_id(*resource)), space) && is_visible(follower->referrer, *resource))
+    const ResourceList *started = map_get(&follower->by_first_namespace, space);
+    for (size_t i = 0; started && i < started->len; i++)
+        if (is_visible(follower->referrer, started->items[i]))
             return true;
     return false;
 }
@@ -96,7 +117,7 @@ static bool any_started_in(const Follower *follower, Str space)
 static const Resource *find_referred(const Follower *follower, const Node *name, const Node *space, bool moves)
 {
     Arena *arena = follower->layer->arena;
-    const ResourceList *named = map_get(&follower->by_former_name, node_text(name));
+    const ResourceList *named = formerly_named(follower, node_text(name));
     if (!named)
         return NULL;
     bool by_first_namespace = space && any_started_in(follower, node_text(space));

@@ -17,12 +17,13 @@ static const Resource *find_source(Layer *layer, const Node *source)
 {
     ResourceId wanted = {gvk_of_settings(source), setting_text(source, "name"), setting_text(source, "namespace")};
     const Resource *found = NULL;
-    FOR_EACH (resource, &layer->pile->resources) {
+    const ResourceList *candidates = pile_candidates(layer->arena, layer->pile, wanted.name);
+    FOR_EACH (resource, candidates) {
         bool matches = false;
-        FOR_IDS(id, *resource)
-        matches =
-            matches || (gvk_is_selected(id->gvk, wanted.gvk) && (!wanted.name.len || str_eq(id->name, wanted.name)) &&
-                        (!wanted.space.len || str_eq(id->space.len ? id->space : STR("default"), wanted.space)));
+        FOR_IDS (id, *resource)
+            matches = matches ||
+                      (gvk_is_selected(id->gvk, wanted.gvk) && (!wanted.name.len || str_eq(id->name, wanted.name)) &&
+                       (!wanted.space.len || str_eq(id->space.len ? id->space : STR("default"), wanted.space)));
         if (matches && found)
             return render_refuse(layer->render, source, "the source matches both %s and %s",
                                  id_text(layer->arena, &found->id), id_text(layer->arena, &(*resource)->id));
@@ -129,9 +130,9 @@ static bool replace_in(Layer *layer, Resource *resource, const Node *value, cons
 
 static bool has_matching_id(const Selection *target, const Resource *resource)
 {
-    FOR_IDS(id, resource)
-    if (selection_matches_id(target, id))
-        return true;
+    FOR_IDS (id, resource)
+        if (selection_matches_id(target, id))
+            return true;
     return false;
 }
 
@@ -156,7 +157,8 @@ static bool replace_in_targets(Layer *layer, const Node *value, const Node *targ
             return false;
         VEC_PUSH(layer->arena, &rejects, reject);
     }
-    FOR_EACH (resource, &layer->pile->resources) {
+    const ResourceList *candidates = selection_candidates(layer->arena, &select, layer->pile);
+    FOR_EACH (resource, candidates) {
         bool chosen = has_matching_id(&select, *resource) &&
                       selection_matches_metadata(layer->arena, &select, (*resource)->object);
         FOR_EACH (reject, &rejects)

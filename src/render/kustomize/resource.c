@@ -111,26 +111,12 @@ const Node *resource_as_seen(Arena *arena, const Resource *resource)
     return node_with_at(arena, object, "metadata.annotations", node_place(node_new_map(arena, NULL, 0), object));
 }
 
-ResourceList resources_with_id(Arena *arena, const ResourceList *resources, const ResourceId *wanted)
+void resource_file_under(Arena *arena, Map *lists, Str key, Resource *resource)
 {
-    ResourceList found = {0};
-    FOR_EACH (resource, resources) {
-        bool matches = false;
-        FOR_IDS(id, *resource)
-        matches = matches || id_equals(id, wanted);
-        if (matches && (*resource)->object)
-            VEC_PUSH(arena, &found, *resource);
-    }
-    return found;
-}
-
-void resources_drop_deleted(ResourceList *resources)
-{
-    size_t kept = 0;
-    FOR_EACH (resource, resources)
-        if (node_member_count((*resource)->object))
-            resources->items[kept++] = *resource;
-    resources->len = kept;
+    MapEntry *entry = map_entry(arena, lists, key);
+    ResourceList *list = entry->value ? entry->value : (entry->value = ARENA_NEW(arena, ResourceList, 1));
+    if (list->len == 0 || VEC_LAST(list) != resource)
+        VEC_PUSH(arena, list, resource);
 }
 
 bool resources_check_distinct(Render *render, const ResourceList *resources, const Node *at)

@@ -26,6 +26,7 @@ typedef struct {
     Behavior behavior;
     bool is_generated, needs_hash, is_from_chart;
     const Node *origin, *transformations;  // for buildMetadata
+    struct ImageSurvey *images;            // see images.c
 } Resource;
 
 typedef VEC(Resource *) ResourceList;
@@ -58,10 +59,8 @@ void resource_remember_id(Arena *arena, Resource *resource);
 // The object as patches and replacements find it: with annotations, if only empty ones, when it has a history.
 const Node *resource_as_seen(Arena *arena, const Resource *resource);
 
-// Those that have, or had, this id.
-ResourceList resources_with_id(Arena *arena, const ResourceList *resources, const ResourceId *id);
-
-void resources_drop_deleted(ResourceList *resources);
+// For a map of ResourceLists. A resource that is the last under the key is not added again.
+void resource_file_under(Arena *arena, Map *lists, Str key, Resource *resource);
 
 // Fails if two have one identity, at `at` or else at the entry that listed the second.
 bool resources_check_distinct(Render *render, const ResourceList *resources, const Node *at);

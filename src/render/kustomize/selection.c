@@ -41,6 +41,11 @@ bool selection_read(Render *render, const Node *settings, Selection *selection)
            read_selector(render, setting(settings, "annotationSelector"), &selection->annotations);
 }
 
+const ResourceList *selection_candidates(Arena *arena, const Selection *selection, Pile *pile)
+{
+    return pile_candidates(arena, pile, selection->name.regex ? STR("") : selection->name.text);
+}
+
 bool selection_names_an_id(const Selection *selection)
 {
     return selection->group.text.len || selection->version.text.len || selection->kind.text.len ||
@@ -66,12 +71,13 @@ bool selection_matches_metadata(Arena *arena, const Selection *selection, const 
             selector_matches(selection->annotations, as_text_map(arena, object_annotations(object))));
 }
 
-bool selection_of_target(Render *render, const Node *settings, const ResourceList *resources, ResourceList *selected)
+bool selection_of_target(Render *render, const Node *settings, Pile *pile, ResourceList *selected)
 {
     Selection selection;
     if (!selection_read(render, settings, &selection))
         return false;
-    FOR_EACH (each, resources) {
+    const ResourceList *candidates = selection_candidates(render->arena, &selection, pile);
+    FOR_EACH (each, candidates) {
         const ResourceId *now = &(*each)->id, *first = resource_first_id(*each);
         if (matches_kind(&selection, now->gvk) &&
             (pattern_matches(&selection.name, now->name) || pattern_matches(&selection.name, first->name)) &&

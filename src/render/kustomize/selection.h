@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lang/regex/regex.h"
-#include "render/kustomize/resource.h"
+#include "render/kustomize/pile.h"
 
 // An empty one matches anything.
 typedef struct {
@@ -17,9 +17,12 @@ typedef struct {
 
 bool selection_read(Render *render, const Node *settings, Selection *selection);
 
+// Those that the selection may match: see pile_candidates.
+const ResourceList *selection_candidates(Arena *arena, const Selection *selection, Pile *pile);
+
 bool selection_names_an_id(const Selection *selection);
 bool selection_matches_id(const Selection *selection, const ResourceId *id);
 bool selection_matches_metadata(Arena *arena, const Selection *selection, const Node *object);
 
 // What a patch's target chooses. An object's first name counts as well as its current one.
-bool selection_of_target(Render *render, const Node *settings, const ResourceList *resources, ResourceList *selected);
+bool selection_of_target(Render *render, const Node *settings, Pile *pile, ResourceList *selected);

@@ -104,7 +104,7 @@ static bool run_step(Layer *layer, const Step *step, const Node *value)
 {
     if (!step->run(layer, value))
         return false;
-    resources_drop_deleted(&layer->pile->resources);
+    pile_drop_deleted(layer->pile);
     provenance_transformed(layer, provenance_of_step(layer, step->plugin_kind));
     return true;
 }

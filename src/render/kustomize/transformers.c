@@ -51,14 +51,15 @@ static bool set_subjects(Setter *setter, Resource *binding, Str mode)
     Arena *arena = setter->layer->arena;
     bool all_accounts = str_is(mode, "allServiceAccounts");
     const Node *subjects = setting(binding->object, "subjects");
+    NodeList moved = {0};
     FOR_ITEMS (subject, subjects) {
-        if (all_accounts ? !str_is(setting_text(subject, "kind"), "ServiceAccount")
-                         : !str_is(setting_text(subject, "name"), "default"))
-            continue;
         const Node *old = setting(subject, "namespace");
-        subject = node_with(arena, subject, STR("namespace"), old ? set_scalar(setter, old) : setter->value);
-        subjects = node_with_item(arena, subjects, subject_index, subject);
+        if (all_accounts ? str_is(setting_text(subject, "kind"), "ServiceAccount")
+                         : str_is(setting_text(subject, "name"), "default"))
+            subject = node_with(arena, subject, STR("namespace"), old ? set_scalar(setter, old) : setter->value);
+        VEC_PUSH(arena, &moved, subject);
     }
+    subjects = moved.len ? node_with_items(arena, subjects, moved.items, moved.len) : subjects;
     layer_set_object(setter->layer, binding, node_with(arena, binding->object, STR("subjects"), subjects));
     return !setter->layer->render->failed;
 }
@@ -156,12 +157,18 @@ static const Node *set_entries(void *context, const Node *map)
         return render_refuse(setter->layer->render, map, "expected a map to add to, found %s",
                              node_kind_name(map->kind));
     Arena *arena = setter->layer->arena;
-    FOR_MEMBERS (entry, setter->value) {
-        bool is_new = !node_get(map, member_name(entry));  // Only what is added is one node in all its places.
-        map = node_with_member(arena, map, entry->key,
-                               is_new ? entry->value : arena_copy(arena, entry->value, sizeof(Node)));
+    MemberList members = {0};
+    VEC_RESERVE(arena, &members, map->len + setter->value->len);
+    FOR_MEMBERS (member, map) {
+        const Node *value = node_get(setter->value, member_name(member));
+        // Only what is added is one node in all its places.
+        VEC_PUSH(arena, &members,
+                 (Member){member->key, value ? arena_copy(arena, value, sizeof *value) : member->value});
     }
-    return map;
+    FOR_MEMBERS (entry, setter->value)
+        if (!node_get(map, member_name(entry)))
+            VEC_PUSH(arena, &members, *entry);
+    return node_with_members(arena, map, members.items, members.len);
 }
 
 bool transform_entries(Layer *layer, const Node *entries, const SpecList *specs)
@@ -183,11 +190,12 @@ bool transform_replicas(Layer *layer, const Node *replica, const SpecList *specs
     Setter setter = {layer, node_place(node_new_int(layer->arena, node_int(count)), count ? count : replica)};
     Str name = setting_text(replica, "name");
     bool found = false;
+    const ResourceList *candidates = pile_candidates(layer->arena, layer->pile, name);
     FOR_EACH (spec, specs)
-        FOR_EACH (resource, &layer->pile->resources) {
+        FOR_EACH (resource, candidates) {
             bool matches = false;
-            FOR_IDS(id, *resource)
-            matches = matches || (str_eq(id->name, name) && gvk_is_selected(id->gvk, spec->gvk));
+            FOR_IDS (id, *resource)
+                matches = matches || (str_eq(id->name, name) && gvk_is_selected(id->gvk, spec->gvk));
             found |= matches;
             if (matches && !change_field(&setter, *resource, spec, set_scalar))
                 return false;
@@ -219,7 +227,7 @@ static bool add_value(Layer *layer, const Node *value, const Node *target)
 {
     FieldSpec spec = {.path = setting_text(target, "fieldPath"), .create = true, .written_at = target};
     ResourceList selected = {0};
-    if (!selection_of_target(layer->render, setting(target, "selector"), &layer->pile->resources, &selected))
+    if (!selection_of_target(layer->render, setting(target, "selector"), layer->pile, &selected))
         return false;
     Setter inserter = {layer, node_with(layer->arena, target, STR("value"), value)};
     FOR_EACH (resource, &selected)

@@ -1,0 +1,29 @@
+// The objects that a kustomization has gathered, and finding them by name.
+//
+// Thousands of patches may each name one of thousands of objects. So once a pile has been searched many times with no
+// object renamed or deleted in between, it gets an index.
+#pragma once
+
+#include "render/kustomize/field_spec.h"
+#include "render/kustomize/resource.h"
+
+typedef struct {
+    ResourceList resources;  // only added to, except by pile_drop_deleted
+    const Configuration *configuration;
+    NodeList vars;
+
+    size_t searches, indexed;  // since the last change; how many of the resources are in the map
+    Map by_name;               // of ResourceLists
+    bool has_deleted;
+} Pile;
+
+// To be called when one of the pile's objects has been renamed or deleted.
+void pile_note_change(Pile *pile, bool deleted);
+
+// In the pile's order, all that have or had this name, and perhaps others. An empty name gives all.
+const ResourceList *pile_candidates(Arena *arena, Pile *pile, Str name);
+
+// Those that have, or had, this id.
+ResourceList pile_find(Arena *arena, Pile *pile, const ResourceId *id);
+
+void pile_drop_deleted(Pile *pile);

@@ -1,0 +1,57 @@
+"""Below the limits, cost grows with the input and no faster. Each case takes under half a second."""
+
+import pytest
+import yaml
+from growth import APP, CASES, MAP, each, lay_out, overlay
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_large_input_is_within_the_caps(muster, name):
+    command, code = lay_out(name, muster.folder)
+    outcome = muster.capped(*command, megabytes=2048, seconds=8)
+    assert outcome.code == code and "the limit of" not in outcome.stderr
+
+
+def build(muster, files):
+    for name, text in files.items():
+        muster.write(name, text)
+    return {found["metadata"]["name"]: found for found in yaml.safe_load_all(muster("build").stdout)}
+
+
+def test_the_index_of_names_follows_renames_and_deletions(muster):
+    def patch(name, operation):
+        return f"- {{target: {{name: {name}}}, patch: '[{operation}]'}}\n"
+
+    def scale(count):
+        return each(80, patch("d#", f"{{op: add, path: /spec/replicas, value: {count}}}"))
+
+    patches = (
+        scale(1)
+        + patch("d0", "{op: replace, path: /metadata/name, value: new}")
+        + "- patch: '{apiVersion: apps/v1, kind: Deployment, metadata: {name: d1}, $patch: delete}'\n"
+        + scale(2)
+        + patch("new", "{op: add, path: /spec/paused, value: true}")
+    )
+    built = build(muster, overlay(80, "patches:\n" + patches))
+    assert set(built) == {"new", *(f"d{n}" for n in range(2, 80))} and built["new"]["spec"]["paused"]
+    assert {found["spec"]["replicas"] for found in built.values()} == {2}
+
+
+def test_an_image_is_changed_again_by_a_later_entry(muster):
+    images = "images: [{name: x, newTag: a}, {name: i0, newName: j}, {name: 'jk?', newTag: b}, {name: y|i1, newTag: c}]"
+    built = build(muster, overlay(2, images, APP))
+    assert [found["spec"]["template"]["spec"]["containers"][0]["image"] for found in built.values()] == ["j:b", "i1:c"]
+
+
+def test_a_long_map_that_a_patch_copies_is_two_maps(muster):
+    operations = """
+        - {op: add, path: /data/a, value: [1]}
+        - {op: add, path: /data/a/0, value: 0}
+        - {op: remove, path: /data/k0}
+        - {op: copy, from: /data, path: /twin}
+        - {op: replace, path: /twin/k1, value: w}
+        - {op: remove, path: /data/a/1}
+    """
+    files = overlay(1, "patches: [{path: p, target: {name: a}}]", MAP + "data:\n" + each(99, "  k#: v\n"), p=operations)
+    built, rest = build(muster, files)["a"], {f"k{n}": "v" for n in range(1, 99)}
+    assert built["data"] == {**rest, "a": [0]} and built["twin"] == {**rest, "a": [0, 1], "k1": "w"}
