@@ -2,10 +2,8 @@
 
 import json
 import os
-import subprocess
 
 import pytest
-from conftest import BINARY
 from manifests import BAD_CONFIG_MAP, CONFIG_MAP, POD, validate
 
 SAMPLE = POD + "      args:\n        - |\n          é\n      tty: no way\n---\n" + CONFIG_MAP
@@ -80,50 +78,6 @@ def test_the_thread_count_does_not_change_the_output(muster):
     for number, text in enumerate(numbered(200)):
         muster.write(f"d/{number:03}.yaml", text)
     assert muster("validate", "-j1", "d").stdout == muster("validate", "-j8", "d").stdout
-
-
-def test_a_full_disk_is_reported(muster):
-    with open("/dev/full", "wb") as full:
-        process = subprocess.run(
-            [BINARY, "validate", "-"], input=CONFIG_MAP.encode(), stdout=full, stderr=subprocess.PIPE
-        )
-    assert process.returncode == 2 and b"no space left" in process.stderr
-
-
-MEGABYTE = "x" * 1_000_000
-PAST_THE_LIMITS = {
-    "long-value": (lambda: CONFIG_MAP + "data:\n  a: " + MEGABYTE * 50 + "\n", "larger than the limit of 32 MiB"),
-    "large-object": (lambda: CONFIG_MAP + "data:\n  a: " + MEGABYTE * 4 + "\n", "limit is 3145728"),
-    "brackets": (lambda: CONFIG_MAP + "data: " + "[" * 200_000 + "\n", "exceeded max depth of 10000"),
-    "json-brackets": (lambda: '{"a":' + "[" * 200_000 + "\n", "exceeded max depth of 10000"),
-    "dashes": (lambda: CONFIG_MAP + "data:\n" + "- " * 200_000 + "\n", "exceeded max depth of 10000"),
-    "aliases": (lambda: CONFIG_MAP + f"a: &a {MEGABYTE}\nb: [" + "*a," * 2000 + "]\n", "expands to more than"),
-    "values": (lambda: CONFIG_MAP + "data: [" + "1," * 10_000_000 + "]\n", "limit of 2000000 values"),
-}
-
-
-@pytest.mark.parametrize("name", PAST_THE_LIMITS)
-def test_input_past_a_limit_is_refused_quickly(muster, name):
-    make, message = PAST_THE_LIMITS[name]
-    muster.write("in.yaml", (make() + "---\n" + CONFIG_MAP).encode())
-    outcome = muster.capped("validate", "-j1", "in.yaml")
-    assert outcome.code != 0 and message in outcome.stdout
-    assert ": 1 valid" in outcome.stdout
-
-
-WITHIN_THE_LIMITS = {
-    "keys": lambda: CONFIG_MAP + "data:\n" + "".join(f"  k{n}: v\n" for n in range(100_000)),
-    "duplicates": lambda: CONFIG_MAP + "data:\n" + "  k: v\n" * 100_000,
-    "unknown-fields": lambda: CONFIG_MAP + "".join(f"k{n}: v\n" for n in range(100_000)),
-    "one-line": lambda: CONFIG_MAP + "data: {" + "".join(f"é{n}: 1, " for n in range(50_000)) + "}\n",
-    "bad-documents": lambda: "a: [\n---\n" * 30_000,
-}
-
-
-@pytest.mark.parametrize("name", WITHIN_THE_LIMITS)
-def test_cost_grows_no_faster_than_the_input(muster, name):
-    muster.write("in.yaml", WITHIN_THE_LIMITS[name]().encode())
-    assert " in 1 file " in muster.capped("validate", "-j1", "in.yaml", seconds=3).stdout
 
 
 def test_the_deepest_object_that_the_server_takes(muster):

@@ -13,6 +13,7 @@ void builder_start(Builder *builder, Arena *arena, const Source *source, Dialect
     builder->dialect = dialect;
     builder->document = document;
     builder->err = err;
+    builder->node_limit = MAX((size_t)DOCUMENT_NODE_LIMIT, source->text.len / DOCUMENT_BYTES_PER_NODE);
     builder->stack = (NodeList){builder->first_stack, 0, COUNT_OF(builder->first_stack)};
     *document = (Document){0};
 }
@@ -37,11 +38,11 @@ bool builder_fail(Builder *builder, const Node *at, const char *format, ...)
 
 bool builder_within_limits(Builder *builder, const Node *at)
 {
-    if (builder->node_count > DOCUMENT_NODE_LIMIT)
-        return builder_fail(builder, at, "the document has more than the limit of %d values", DOCUMENT_NODE_LIMIT);
-    if (builder->document->expanded_size > DOCUMENT_SIZE_LIMIT)
-        return builder_fail(builder, at, "the document expands to more than the limit of %zu MiB",
-                            DOCUMENT_SIZE_LIMIT >> 20);
+    if (builder->node_count > builder->node_limit)
+        return builder_fail(builder, at, "the document has more than the limit of %zu values", builder->node_limit);
+    size_t size_limit = MAX(DOCUMENT_EXPANSION_LIMIT, builder->source->text.len);
+    if (builder->document->expanded_size > size_limit)
+        return builder_fail(builder, at, "the document expands to more than the limit of %zu MiB", size_limit >> 20);
     return true;
 }
 
@@ -217,7 +218,7 @@ const Node *builder_close(Builder *builder)
     Node *node = collection->node;
     const Node *const *children = builder->stack.items + collection->first_child;
     size_t count = builder->stack.len - collection->first_child;
-    if (UNLIKELY(builder->node_count > DOCUMENT_NODE_LIMIT) && !builder_within_limits(builder, node))
+    if (UNLIKELY(builder->node_count > builder->node_limit) && !builder_within_limits(builder, node))
         return NULL;
     if (node->kind == NODE_LIST) {
         node->items = arena_copy(builder->arena, children, count * sizeof *children);

@@ -26,7 +26,7 @@ typedef struct {
 
     Collection *open;
     uint32_t depth;
-    size_t node_count;
+    size_t node_count, node_limit;
     NodeList stack;
     const Node *first_stack[256];
 } Builder;

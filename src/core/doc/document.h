@@ -17,9 +17,13 @@ typedef enum {
     DIALECT_YAML_V3,
 } Dialect;
 
-// Limits on one document. Its aliases count as what they stand for.
-#define DOCUMENT_SIZE_LIMIT MIB(32)
-enum { DOCUMENT_NODE_LIMIT = 2000000 };
+// One document's text. A dump of a large cluster is a single List.
+#define DOCUMENT_SIZE_LIMIT MIB(256)
+
+// What a document may come to, with its aliases counted as what they stand for. A long text is allowed more: its own
+// length, and a value for every few bytes. Real dumps have a value for every 10 bytes or more.
+#define DOCUMENT_EXPANSION_LIMIT MIB(32)
+enum { DOCUMENT_NODE_LIMIT = 2000000, DOCUMENT_BYTES_PER_NODE = 8 };
 
 typedef struct {
     const Field *field;  // the later of the two; only its path, `key` and `node` are set

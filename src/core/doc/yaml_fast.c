@@ -363,7 +363,7 @@ bool yaml_fast_next(YamlReader *reader, Document *document, ReadStatus *status, 
         return true;
     const Node *root = scan_document(&scanner);
     bool is_whole = root && scanner.indent == END_INDENT && (scanner.at == scanner.end || *scanner.at == '-');
-    if (scanner.builder.node_count > DOCUMENT_NODE_LIMIT) {
+    if (scanner.builder.node_count > scanner.builder.node_limit) {
         *status = READ_FAILED;
         reader->rest = STR("");
         return !builder_within_limits(&scanner.builder, &(Node){.line = scanner.line, .column = 1});
