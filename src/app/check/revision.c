@@ -1,35 +1,27 @@
 #include "app/check/revision.h"
 
-#include <ftw.h>
-#include <stdio.h>
-
 #include "app/validate/inputs.h"
+#include "core/base/interrupt.h"
 #include "core/gostd/strconv.h"
 #include "core/sys/process.h"
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+static void remove_folder(void *unused)
 {
-    (void)status, (void)type, (void)place;
-    remove(path);
-    return 0;
-}
-
-static void remove_folder(void *path)
-{
-    enum { DESCRIPTORS = 16 };
-    nftw(path, remove_entry, DESCRIPTORS, FTW_DEPTH | FTW_PHYS);
+    (void)unused;
+    interrupt_remove_folder();
 }
 
 typedef struct {
     Arena *arena;
     Str repository, index;
+    const atomic_bool *interrupted;
 } Git;
 
 // It works on an index of our own, and may fetch nothing: neither large files nor what a partial clone lacks.
 static bool git_run(const Git *git, const Str *arguments, size_t count, ProcessResult *result, Error *err)
 {
     enum { TIMEOUT_MS = 10 * 60 * 1000 };
-    ProcessCommand command = {.folder = git->repository, .timeout_ms = TIMEOUT_MS};
+    ProcessCommand command = {.folder = git->repository, .timeout_ms = TIMEOUT_MS, .cancel = git->interrupted};
     Str environment[] = {str_concat(git->arena, STR("GIT_INDEX_FILE="), git->index), STR("GIT_LFS_SKIP_SMUDGE=1"),
                          STR("GIT_ALLOW_PROTOCOL=none")};
     command.environment = (StrList){environment, COUNT_OF(environment)};
@@ -73,15 +65,17 @@ static bool export_tree(const Git *git, Str revision, Str folder, Error *err)
 
 Str revision_check_out(Arena *arena, Str repository, Str revision, Error *err)
 {
+    HOLD_INTERRUPTS(interrupted);  // git must have stopped writing before its folder is removed
     Buf scratch = {.arena = arena};
     buf_printf(&scratch, "%s/muster-XXXXXX", temporary_folder());
     if (!mkdtemp(scratch.ptr)) {
         error_errno(err, "cannot make a folder in %s", temporary_folder());
         return STR("");
     }
-    arena_on_release(arena, remove_folder, scratch.ptr);
+    interrupt_guard_folder(scratch.ptr);
+    arena_on_release(arena, remove_folder, NULL);
     AUTO_FREE char *absolute = realpath(scratch.ptr, NULL);
     Str folder = str_format(arena, "%s/tree", absolute);
-    Git git = {arena, repository, str_format(arena, "%s/index", absolute)};
+    Git git = {arena, repository, str_format(arena, "%s/index", absolute), interrupted};
     return export_tree(&git, revision, folder, err) ? folder : STR("");
 }

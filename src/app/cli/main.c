@@ -1,3 +1,6 @@
+#include <signal.h>
+
+#include "app/cli/command.h"
 #include "app/cli/command_tree.h"
 #include "core/base/path.h"
 #include "core/base/thread.h"
@@ -15,6 +18,7 @@ static const Command *find_stand_in(Arena *arena, Str program)
 int main(int argc, char **argv)
 {
     thread_enlarge_main_stack();
+    signal(SIGXFSZ, SIG_IGN);  // A write past `ulimit -f` then fails as one to a full disk does.
     AUTO_ARENA Arena arena = {0};
     Invocation call = {.arena = &arena, .command = &command_root, .name = STR("muster")};
     for (int i = 1; i < argc; i++)

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "app/validate/large_file.h"
+#include "core/base/interrupt.h"
 #include "core/base/path.h"
 #include "core/gostd/glob.h"
 
@@ -26,6 +27,7 @@ static bool create_spool(Arena *arena, int *descriptor, Error *err)
     const char *folder = temporary_folder();
     Buf name = {.arena = arena};
     buf_printf(&name, "%s/muster-XXXXXX", folder);
+    HOLD_INTERRUPTS(held);
     *descriptor = mkostemp(name.ptr, O_CLOEXEC);
     if (*descriptor < 0)
         return error_errno(err, "cannot make a temporary file in %s", folder);

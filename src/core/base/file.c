@@ -7,6 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/base/interrupt.h"
+
 void descriptor_close(const int *descriptor)
 {
     if (*descriptor >= 0)
@@ -98,8 +100,15 @@ bool file_write_all(int descriptor, const char *name, Str bytes, Error *err)
     return true;
 }
 
-bool file_write(const char *path, Str contents, int mode, Error *err)
+static bool write_in_place(const char *path, Str contents, Error *err)
 {
+    AUTO_CLOSE int descriptor = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    return descriptor >= 0 ? file_write_all(descriptor, path, contents, err) : error_errno(err, "open %s", path);
+}
+
+static bool replace(const char *path, Str contents, int mode, Error *err)
+{
+    HOLD_INTERRUPTS(held);
     AUTO_ARENA Arena arena = {0};
     const char *draft = str_format(&arena, "%s.%d.tmp", path, (int)gettid()).ptr;
     int descriptor = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, mode);
@@ -113,6 +122,20 @@ bool file_write(const char *path, Str contents, int mode, Error *err)
     if (!written)
         unlink(draft);
     return written;
+}
+
+bool file_write(const char *path, Str contents, int mode, Error *err)
+{
+    struct stat old;
+    if (lstat(path, &old) != 0)
+        return replace(path, contents, mode, err);
+    if (S_ISREG(old.st_mode))
+        return replace(path, contents, mode & (int)(old.st_mode | S_IRWXU | S_IXGRP | S_IXOTH), err);
+    bool names_descriptor = str_has_prefix(str_from(path), STR("/dev/std")) ||
+                            str_has_prefix(str_from(path), STR("/dev/fd/")) ||
+                            str_has_prefix(str_from(path), STR("/proc/self/fd/"));
+    return S_ISLNK(old.st_mode) && !names_descriptor ? replace(path, contents, mode, err)
+                                                     : write_in_place(path, contents, err);
 }
 
 bool folder_create(const char *path, Error *err)

@@ -20,7 +20,9 @@ MUST_USE bool file_read_some(int descriptor, const char *name, size_t count, Buf
 MUST_USE bool file_read_at(int descriptor, const char *name, size_t offset, size_t count, Buf *out, Error *err);
 MUST_USE bool file_write_all(int descriptor, const char *name, Str bytes, Error *err);
 
-// Replaces the file in one step, so that a failure or a crash leaves what was there. `mode` is subject to the umask.
+// Replaces the file in one step, so that a failure or a signal leaves what was there. `mode` is subject to the umask,
+// and lets no more people read or write than could before. A symlink is replaced, not followed. A device, a pipe and
+// names such as /dev/stdout are written to.
 MUST_USE bool file_write(const char *path, Str contents, int mode, Error *err);
 
 MUST_USE bool folder_create(const char *path, Error *err);  // with its parents; it may exist
