@@ -6,6 +6,7 @@
 #include "core/base/ascii.h"
 #include "core/base/file.h"
 #include "core/base/path.h"
+#include "core/doc/encoding.h"
 
 #define FORMAT_PREFIX "# muster catalog "
 #define FORMAT_LINE FORMAT_PREFIX "1\n"
@@ -73,17 +74,27 @@ static void read_frames(Arena *arena, Str text, Map *frames)
     }
 }
 
+// One that is kept in git, or was opened in an editor, may come back with another encoding or other line ends.
+static Str as_it_was_written(Arena *arena, Str bytes)
+{
+    Str text = bytes;
+    if (encoding_take_mark(&text) != ENCODING_UTF8)
+        text = encoding_to_utf8(arena, bytes);
+    if (str_contains_byte(text, '\r'))
+        text = str_replace_all(arena, text, STR("\r\n"), STR("\n"));
+    return str_concat(arena, str_trim_right(text, " \t\n"), STR("\n"));
+}
+
 bool import_read(Arena *arena, Str path, Import *import, Error *err)
 {
     Str text;
     if (!file_read(arena, str_to_c(arena, path), &text, err))
         return false;
-    if (str_contains_byte(text, '\r'))  // One that is kept in git may come back with other line ends.
-        text = str_replace_all(arena, text, STR("\r\n"), STR("\n"));
-    text = str_trim_prefix(text, STR("\xEF\xBB\xBF"));
+    text = as_it_was_written(arena, text);
     if (!str_has_prefix(text, STR(FORMAT_PREFIX)))
         return error_set(err, "%.*s is not a catalog; `muster catalog import` makes one", STR_ARG(path));
-    if (!str_has_prefix(text, STR(FORMAT_LINE)))
+    Str version = str_skip(text, strlen(FORMAT_PREFIX));
+    if (!str_has_prefix(version, STR("1")) || ascii_is_digit(version.ptr[1]))
         return error_set(err, "%.*s is in a later format than this muster reads, which is 1", STR_ARG(path));
 
     size_t checksum_size = checksum_frame(arena, STR("")).len;

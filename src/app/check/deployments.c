@@ -137,6 +137,7 @@ static bool holds_flux_kustomization(Deployments *deployments, Str path)
 {
     Render quiet = {deployments->arena, deployments->cache};
     const Source *source = render_read(&quiet, path, NULL);
+    source = source ? source_as_utf8(deployments->arena, source) : NULL;
     const NodeList *documents = source && str_contains(source->text, STR("kustomize.toolkit.fluxcd.io/"))
                                     ? render_documents(&quiet, path, NULL)
                                     : NULL;

@@ -7,6 +7,7 @@ static const struct {
     const char *problem, *clue, *hint;
 } hints[] = {
     {"", "<<<<<<<", "a merge conflict was left in this file"},
+    {"", "```", "a Markdown fence was pasted into this file"},
     {"", "{{", "this looks like a template; render it first, or leave it out with --exclude"},
     {"found character that cannot start", "\t", "indent with spaces, not tabs"},
     {"found a tab", NULL, "indent with spaces, not tabs"},
@@ -29,8 +30,13 @@ static const struct {
     {"json: unsupported value", NULL, "JSON has no such number; quote it if it is meant as text"},
 };
 
-static Str hint_for(Str problem, Str line)
+static Str hint_for(Str problem, Str line, Str text)
 {
+    // These show only on a later line.
+    if (str_has_prefix(text, STR("//")) || str_has_prefix(text, STR("/*")))
+        return STR("JSON has no comments");
+    if (str_contains(text, STR(":\xC2\xA0")))
+        return STR("a colon in this document is followed by a no-break space; use an ordinary one");
     for (size_t i = 0; i < COUNT_OF(hints); i++)
         if (str_has_prefix(problem, str_from(hints[i].problem)) && str_contains(line, str_from(hints[i].clue)))
             return str_from(hints[i].hint);
@@ -65,7 +71,7 @@ Result result_of_syntax_error(Arena *arena, const Source *source, const Error *e
     Result result = {.file = source->name, .line = err->line, .status = STATUS_ERROR};
     result.may_be_secret = text_mentions_secret(source->text);
     Cause cause = {CAUSE_SYNTAX, .message = result.may_be_secret ? without_quoted_value(problem) : problem,
-                   .hint = hint_for(problem, line), .position = {source, err->line, err->column}};
+                   .hint = hint_for(problem, line, source->text), .position = {source, err->line, err->column}};
     VEC_PUSH(arena, &result.causes, cause);
     return result;
 }

@@ -1,5 +1,6 @@
 // values.schema.json. A violation is placed at the line that gave the value, if a file did.
 #include "api/jsonschema/jsonschema.h"
+#include "core/doc/encoding.h"
 #include "core/doc/json.h"
 #include "lang/template/convert.h"
 #include "render/chart/instance.h"
@@ -82,7 +83,9 @@ static const JsonSchema *compile_schema(Arena *scratch, const SchemaCheck *check
     Document document;
     Error err;
     const JsonSchema *schema = NULL;
-    if (json_read(scratch, source, DIALECT_HELM, &document, &err))
+    if (encoding_take_mark(&(Str){source->text.ptr, source->text.len}) != ENCODING_UTF8)
+        error_at(&err, 1, 1, "the schema is UTF-16, which Helm cannot read; save it as UTF-8");
+    else if (json_read(scratch, source, DIALECT_HELM, &document, &err))
         schema = jsonschema_compile(scratch, document.root, options, &err);
     if (!schema)
         chart_fail_to_parse(failure, CAUSE_RENDERING, source, &err);

@@ -8,6 +8,7 @@
 #include "core/base/ascii.h"
 #include "core/base/file.h"
 #include "core/base/path.h"
+#include "core/doc/encoding.h"
 #include "core/gostd/glob.h"
 #include "core/gostd/strconv.h"
 #include "core/sys/tar.h"
@@ -53,7 +54,9 @@ static bool read_ignore_rules(FolderReader *r)
     Error err;
     if (file_type(path.ptr) == FILE_REGULAR && !file_read(r->arena, path.ptr, &rest, &err))
         return chart_refuse(r->failure, NOWHERE, "%s", err.message);
-    rest = str_trim_prefix(rest, STR(BYTE_ORDER_MARK));
+    if (encoding_take_mark(&rest) != ENCODING_UTF8)
+        return chart_refuse(r->failure, NOWHERE, "%s is UTF-16, in which Helm finds no rules; save it as UTF-8",
+                            path.ptr);
     Position position = {source_new(r->arena, path, rest), 1, 1};
     for (Str line; str_next(&rest, '\n', &line); position.line++) {
         line = str_trim_space(line);

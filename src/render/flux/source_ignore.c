@@ -32,7 +32,7 @@ bool source_is_ignored(Render *render, Str root, Str path, bool is_folder)
         Str file = path_join(render->arena, folder, STR(".sourceignore"));
         const Source *rules = render_real_path(render, file).len ? render_read(render, file, NULL) : NULL;
         if (rules)
-            ignored = apply_rules(rules->text, path, is_folder, ignored);
+            ignored = apply_rules(source_as_utf8(render->arena, rules)->text, path, is_folder, ignored);
         str_cut(path, '/', &step, &path);
     }
     return ignored;
