@@ -4,6 +4,7 @@
 
 #include "api/catalog/frames.h"
 #include "core/base/ascii.h"
+#include "core/base/data_folder.h"
 #include "core/base/file.h"
 #include "core/base/path.h"
 #include "core/doc/encoding.h"
@@ -18,10 +19,8 @@ bool import_is_path(Str name)
 
 static Str import_folder(Arena *arena)
 {
-    Str data = str_from(getenv("XDG_DATA_HOME")), home = str_from(getenv("HOME"));
-    if (path_is_absolute(data))
-        return path_join(arena, data, STR("muster/catalogs"));
-    return home.len > 0 ? path_join(arena, home, STR(".local/share/muster/catalogs")) : STR("");
+    Str data = data_folder(arena);
+    return data.len > 0 ? path_join(arena, data, STR("catalogs")) : data;
 }
 
 static bool is_valid_name(Str name)

@@ -5,6 +5,7 @@
 #include "api/schema/extensions.h"
 #include "api/schema/values.h"
 #include "core/doc/edit.h"
+#include "core/doc/go_type.h"
 
 // Decoding
 
@@ -55,13 +56,6 @@ static const Node *as_validated(Arena *arena, const Node *object, const Node *ol
 
 // The scale subresource
 
-static const char *go_type_name(const Node *node)
-{
-    static const char *const names[] = {
-        "<nil>", "bool", "int64", "float64", "string", "[]interface {}", "map[string]interface {}"};
-    return names[node->kind];
-}
-
 // Go's %v.
 static void add_as_go(Buf *out, const Node *node)
 {
@@ -88,7 +82,7 @@ static void refuse_access(Findings *findings, const Field *field, Str path, bool
     add_as_go(&value, field->node);
     cause_invalid_as(findings, field, wants_text ? STR("\"\"") : STR("0"),
                      "%.*s accessor error: %s is of the type %s, expected %s", STR_ARG(path), buf_finish(&value).ptr,
-                     go_type_name(field->node), expected);
+                     node_go_type(field->node), expected);
 }
 
 // The cause's field is the path as the CRD has it, with its leading dot.

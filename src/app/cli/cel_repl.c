@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "app/cli/cel_output.h"
+#include "core/base/data_folder.h"
 #include "core/base/file.h"
 #include "core/base/library.h"
 #include "core/base/suggest.h"
@@ -184,12 +185,9 @@ typedef struct {
 
 static const char *history_path(Arena *arena)
 {
-    Str data = str_from(getenv("XDG_DATA_HOME")), home = str_from(getenv("HOME"));
-    if (data.len == 0 && home.len == 0)
-        return NULL;
-    Str folder =
-        data.len > 0 ? str_concat(arena, data, STR("/muster")) : str_concat(arena, home, STR("/.local/share/muster"));
-    return folder_create(folder.ptr, NULL) ? str_concat(arena, folder, STR("/cel-history")).ptr : NULL;
+    Str folder = data_folder(arena);
+    return folder.len > 0 && folder_create(folder.ptr, NULL) ? str_concat(arena, folder, STR("/cel-history")).ptr
+                                                             : NULL;
 }
 
 // Without libedit, a terminal still gets its prompts.

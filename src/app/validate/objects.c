@@ -85,10 +85,8 @@ void objects_visit(const Source *source, StreamSyntax syntax, Arena *scratch, co
     Document document;
     Error err;
     for (ReadStatus status; (status = stream_next(scratch, &stream, &document, &err)) != READ_END;) {
-        // A bad separator may be a line of the document before it, which may be a Secret.
-        bool at_separator = status == READ_FAILED && str_contains(yaml_problem(&err), STR("document separator"));
         if (status == READ_FAILED)
-            visitor->failure(visitor->context, scratch, at_separator ? source : stream.piece, &err);
+            visitor->failure(visitor->context, scratch, stream.piece, &err);
         else
             visit_document(scratch, &document, stream.lost_line, json_has_secret, visitor);
         if (!visitor->keeps_objects)

@@ -45,8 +45,10 @@ static Source *take_piece(Arena *arena, Stream *stream, Error *err)
     stream->piece = piece;
     piece->lines_before += stream->lines;
     piece->text = take_text(stream, find_separator(str_skip(stream->source->text, stream->offset)));
-    if (!check_separator(piece->text, piece->lines_before + 1, err))
+    if (!check_separator(piece->text, piece->lines_before + 1, err)) {
+        stream->piece = stream->source;  // The line may belong to the document before it, which may be a Secret.
         return NULL;
+    }
     if (!is_first && str_has_prefix(piece->text, separator)) {
         Str separator_line;
         str_cut(piece->text, '\n', &separator_line, &piece->text);

@@ -18,7 +18,7 @@ typedef struct {
     // `...`, or is indented less than the first key.
     uint32_t lost_line;
 
-    const Source *piece;  // what the last document or error is in: a piece of YAML, or all of the JSON
+    const Source *piece;  // what the last document or error is in: a piece of YAML, or else the whole source
 
     JsonReader json;
     int json_values;

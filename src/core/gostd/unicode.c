@@ -63,11 +63,6 @@ bool unicode_is_number(Rune rune)
     return unicode_category(rune)[0] == 'N';
 }
 
-bool unicode_is_mark(Rune rune)
-{
-    return unicode_category(rune)[0] == 'M';
-}
-
 bool unicode_is_punct(Rune rune)
 {
     return unicode_category(rune)[0] == 'P';
@@ -90,11 +85,6 @@ bool unicode_is_print(Rune rune)
     if (rune < 0x80)
         return rune >= ' ' && rune < 0x7F;
     return strchr("LMNPS", unicode_category(rune)[0]) != NULL;
-}
-
-bool unicode_is_graphic(Rune rune)
-{
-    return unicode_is_print(rune) || has_category(rune, "Zs");
 }
 
 // The index of the first run that ends at or after `rune`.

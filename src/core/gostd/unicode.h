@@ -11,12 +11,10 @@ bool unicode_is_upper(Rune rune);
 bool unicode_is_lower(Rune rune);
 bool unicode_is_digit(Rune rune);  // decimal digits of any script
 bool unicode_is_number(Rune rune);
-bool unicode_is_mark(Rune rune);
 bool unicode_is_punct(Rune rune);
 bool unicode_is_symbol(Rune rune);
-bool unicode_is_space(Rune rune);    // the White_Space property
-bool unicode_is_print(Rune rune);    // letters, marks, numbers, punctuation, symbols and ' '
-bool unicode_is_graphic(Rune rune);  // the same, and every other space separator
+bool unicode_is_space(Rune rune);  // the White_Space property
+bool unicode_is_print(Rune rune);  // letters, marks, numbers, punctuation, symbols and ' '
 
 Rune unicode_to_upper(Rune rune);
 Rune unicode_to_lower(Rune rune);

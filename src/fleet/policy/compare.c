@@ -3,6 +3,7 @@
 #include "api/kube/object.h"
 #include "core/doc/diff.h"
 #include "core/doc/edit.h"
+#include "core/doc/go_type.h"
 #include "core/doc/yaml_write.h"
 #include "core/gostd/base64.h"
 #include "fleet/policy/merge.h"
@@ -105,25 +106,18 @@ bool object_matches(Arena *arena, ComplianceType type, const Node *desired, cons
     return true;
 }
 
-static const char *go_type_name(const Node *value)
-{
-    static const char *const names[] = {
-        "<nil>", "bool", "int64", "float64", "string", "[]interface {}", "map[string]interface {}"};
-    return names[value->kind];
-}
-
 static bool check_string_map(Arena *arena, const Node *map, const char *what, Error *err)
 {
     if (map->kind != NODE_MAP)
         return error_set(err, "invalid %s, error: .%ss accessor error: %.*s is of the type %s, expected %s", what, what,
-                         STR_ARG(value_text(arena, map)), go_type_name(map), "map[string]interface{}");
+                         STR_ARG(value_text(arena, map)), node_go_type(map), "map[string]interface{}");
     FOR_MEMBERS (member, map)
         if (member->value->kind != NODE_STRING)
             return error_set(err,
                              "invalid %s, error: contains non-string value in the map under key \"%.*s\": %.*s is of "
                              "the type %s, expected string",
                              what, STR_ARG(member_name(member)), STR_ARG(value_text(arena, member->value)),
-                             go_type_name(member->value));
+                             node_go_type(member->value));
     return true;
 }
 

@@ -58,16 +58,6 @@ const CelType *cel_type_new(Arena *arena, CelKind kind, const CelType *first, co
     return arena_copy(arena, &(CelType){kind, .params = {first, second}}, sizeof(CelType));
 }
 
-const CelType *cel_list_type(Arena *arena, const CelType *item)
-{
-    return cel_type_new(arena, CEL_LIST, item, NULL);
-}
-
-const CelType *cel_map_type(Arena *arena, const CelType *key, const CelType *value)
-{
-    return cel_type_new(arena, CEL_MAP, key, value);
-}
-
 const CelType *cel_optional_type(Arena *arena, const CelType *content)
 {
     return cel_type_new(arena, CEL_OPTIONAL, content, NULL);

@@ -75,8 +75,6 @@ struct CelType {
 const CelType *cel_type(CelKind kind);
 
 const CelType *cel_type_new(Arena *arena, CelKind kind, const CelType *first, const CelType *second);
-const CelType *cel_list_type(Arena *arena, const CelType *item);
-const CelType *cel_map_type(Arena *arena, const CelType *key, const CelType *value);
 const CelType *cel_optional_type(Arena *arena, const CelType *content);
 
 // The fields are borrowed.

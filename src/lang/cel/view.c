@@ -1,13 +1,6 @@
 #include "lang/cel/view.h"
 
-// The server's messages name the Go type that JSON decodes to.
-static const char *go_type_name(const Node *node)
-{
-    static const char names[][24] = {
-        "<nil>", "bool", "int64", "float64", "string", "[]interface {}", "map[string]interface {}",
-    };
-    return names[node->kind];
-}
+#include "core/doc/go_type.h"
 
 static COLD CelValue mistyped(CelEval *eval, const Node *node, const CelType *type)
 {
@@ -19,7 +12,7 @@ static COLD CelValue mistyped(CelEval *eval, const Node *node, const CelType *ty
                            : type->kind == CEL_INT    ? "int"
                            : type->kind == CEL_DOUBLE ? "float"
                                                       : "string";
-    return cel_error(eval, "invalid data, expected %s, got %s", expected, go_type_name(node));
+    return cel_error(eval, "invalid data, expected %s, got %s", expected, node_go_type(node));
 }
 
 CelValue cel_view_typed(CelEval *eval, const Node *node, const CelType *type)
@@ -167,7 +160,7 @@ static CelValue index_items(CelEval *eval, CelValue list, Map *positions)
     const CelType *type = cel_held_type(list);
     FOR_ITEMS (item, list.node) {
         if (type->list_style == CEL_LIST_SET && !node_is_scalar(item))
-            return cel_error(eval, "internal error: runtime error: hash of unhashable type %s", go_type_name(item));
+            return cel_error(eval, "internal error: runtime error: hash of unhashable type %s", node_go_type(item));
         map_entry(eval->arena, positions, identity_of(eval, type, item))->number = item_index;
     }
     return cel_null();

@@ -118,30 +118,17 @@ void regex_expand(Buf *out, const RegexScan *scan, Str template)
     buf_add(out, plain);
 }
 
-static Str replace_all(Arena *arena, const Regex *regex, Str text, Str replacement, bool expand)
+Str regex_replace_all(Arena *arena, const Regex *regex, Str text, Str template)
 {
     Buf out = {.arena = arena};
     RegexScan scan = regex_scan(arena, regex, text);
     size_t copied = 0;
     for (; regex_next(&scan); copied = scan.last_end) {
         buf_add(&out, str_slice(scan.text, copied, match_start(&scan)));
-        if (expand)
-            regex_expand(&out, &scan, replacement);
-        else
-            buf_add(&out, replacement);
+        regex_expand(&out, &scan, template);
     }
     buf_add(&out, str_skip(scan.text, copied));
     return buf_str(&out);
-}
-
-Str regex_replace_all(Arena *arena, const Regex *regex, Str text, Str template)
-{
-    return replace_all(arena, regex, text, template, true);
-}
-
-Str regex_replace_all_literal(Arena *arena, const Regex *regex, Str text, Str replacement)
-{
-    return replace_all(arena, regex, text, replacement, false);
 }
 
 StrList regex_find_all(Arena *arena, const Regex *regex, Str text, int64_t limit)

@@ -51,7 +51,6 @@ bool regex_next(RegexScan *scan);
 void regex_expand(Buf *out, const RegexScan *scan, Str template);
 
 Str regex_replace_all(Arena *arena, const Regex *regex, Str text, Str template);
-Str regex_replace_all_literal(Arena *arena, const Regex *regex, Str text, Str replacement);
 
 // At most `limit` results; a negative limit is none.
 StrList regex_find_all(Arena *arena, const Regex *regex, Str text, int64_t limit);

@@ -52,11 +52,6 @@ static const Template *find_template(const TmplRun *run, Str name)
     return template ? template : blank;
 }
 
-bool tmpl_is_defined(const TmplRun *run, Str name)
-{
-    return find_template(run, name) != NULL;
-}
-
 static bool execute_template(TmplRun *run, const Template *template, TmplValue dot, Trace *trace)
 {
     TmplValue few[FEW_SLOTS];

@@ -19,11 +19,6 @@ void tmpl_set_add_functions(TmplSet *set, const TmplFunction *functions)
         tmpl_set_add_function_as(set, str_from(function->name), function);
 }
 
-void tmpl_set_remove_function(TmplSet *set, Str name)
-{
-    map_remove(&set->functions, name);
-}
-
 const TmplFunction *tmpl_set_function(const TmplSet *set, Str name)
 {
     return map_get(&set->functions, name);

@@ -42,7 +42,6 @@ TmplSet *tmpl_set_new(Arena *arena, TmplOptions options);
 // Adds a table that ends with a row without a name. A function replaces an earlier one of its name.
 void tmpl_set_add_functions(TmplSet *set, const TmplFunction *functions);
 void tmpl_set_add_function_as(TmplSet *set, Str name, const TmplFunction *function);
-void tmpl_set_remove_function(TmplSet *set, Str name);
 const TmplFunction *tmpl_set_function(const TmplSet *set, Str name);
 
 // Adds the source as a template of its name, and the templates that it defines. One that is not blank replaces an
@@ -68,8 +67,6 @@ typedef struct TmplRun {
 } TmplRun;
 
 TmplRun *tmpl_run_new(Arena *arena, const TmplSet *set, void *context);
-
-bool tmpl_is_defined(const TmplRun *run, Str name);
 
 // These fill run->error when they fail. A function may call them again: that is how `include` and `tpl` are made.
 MUST_USE bool tmpl_execute(TmplRun *run, Str name, TmplValue dot, Str *output);

@@ -7,7 +7,7 @@ TEST(classifies_runes)
     assert_string_equal(unicode_category(0x03A9), "Lu");
     assert_string_equal(unicode_category(0x1F6DC), "So");  // new in Unicode 15
     assert_string_equal(unicode_category(RUNE_MAX), "Cn");
-    assert_true(unicode_is_digit(0x0660) && unicode_is_space(0x85) && unicode_is_graphic(0xA0));
+    assert_true(unicode_is_digit(0x0660) && unicode_is_space(0x85));
     assert_false(unicode_is_space(0x200B) || unicode_is_print(0xA0));
     assert_string_equal(strconv_quote(arena, STR("\u00E9\u200B")), "\"\u00E9\\u200b\"");
     assert_str(unicode_trim_space(STR("\u00A0 a b\u2003")), "a b");

@@ -87,7 +87,6 @@ TEST(replaces_splits_and_quotes)
 {
     const Regex *pair = compile(arena, "(?P<key>\\w+)=(\\w*)"), *comma = compile(arena, " *, *");
     assert_str(regex_replace_all(arena, pair, STR("a=1 b="), STR("$2:${key}x $keyx$$ ${")), "1:ax $ ${ :bx $ ${");
-    assert_str(regex_replace_all_literal(arena, compile(arena, "x*"), STR("axb"), STR("$1")), "$1a$1b$1");
     StrList parts = regex_split(arena, comma, STR("a , b,,c"), 3);
     assert_str(str_join(arena, parts.items, parts.len, STR("|")), "a|b|,c");
     parts = regex_split(arena, compile(arena, ""), STR("abc"), -1);

@@ -1,0 +1,43 @@
+// One schema being applied to one value: what validate.c offers to the keywords.
+#pragma once
+
+#include "api/jsonschema/rules.h"
+
+typedef struct {
+    Arena *arena;
+    size_t steps, violation_count;
+    bool gave_up;
+} Validator;
+
+struct Check {
+    Validator *validator;
+    const Check *outer;
+    size_t depth;
+    const JsonSchema *schema;
+    const Field *field;
+    const Node *value;
+    JsonViolations *violations;  // NULL when only the answer matters
+    bool *evaluated;             // for each item or member; NULL unless some schema asks
+    bool failed, is_settled;     // When it is settled, further keywords would only add noise.
+};
+
+static inline bool is_listing(const Check *check)
+{
+    return check->violations && check->validator->violation_count < JSON_VIOLATION_LIMIT;
+}
+
+static inline void mark_evaluated(Check *check, size_t index)
+{
+    if (check->evaluated)
+        check->evaluated[index] = true;
+}
+
+// NULL if the violation is not listed.
+JsonViolation *json_violate(Check *check, const Rule *rule, const char *format, ...) PRINTF_LIKE(3, 4);
+
+// Applies a schema to the check's own value, or to `part` of it. It does not fail the outer check.
+bool json_matches(const Check *outer, const JsonSchema *schema, const Field *part, JsonViolations *violations);
+
+// These do.
+void json_apply(Check *check, const JsonSchema *schema);
+void json_apply_to_part(Check *check, const JsonSchema *schema, size_t index);
