@@ -87,6 +87,7 @@ def test_values_and_operands(complete):
     cases = {
         "muster vali": "muster validate",
         "muster validate --output sa": "muster validate --output sarif",
+        "muster verify --output ya": "muster verify --output yaml",
         "muster validate --output=sa": "muster validate --output=sarif",
         "muster validate -q a.yaml -o ju": "muster validate -q a.yaml -o junit",
         "muster validate --target kubernetes-1.1": "muster validate --target kubernetes-1.19",

@@ -5,7 +5,7 @@ import re
 import pytest
 from commands import all_commands, section
 from conftest import RELEASE_BINARY, ROOT
-from manual import run_examples
+from manual import blocks, run_examples
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("examples/**/*.md")])
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
@@ -15,6 +15,14 @@ every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.re
 def test_the_examples_print_what_the_page_says(page, tmp_path):
     # A prompt outside a console block would look tested, and not be.
     assert run_examples(page, tmp_path) == len(re.findall(r"^\s*\$ ", page.read_text(), re.M))
+
+
+def test_quoted_code_is_in_the_file_that_it_names():
+    quotes = [re.match(r"// (\S+/\S+)\n(.*)", text, re.S) for _, text in blocks("../CONTRIBUTING.md")]
+    assert len(quotes) >= 6
+    for path, code in (quote.groups() for quote in quotes if quote):
+        for piece in code.split("\n...\n"):
+            assert " ".join(piece.split()) in " ".join((ROOT / path).read_text().split()), path
 
 
 def prose(page):

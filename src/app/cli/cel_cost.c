@@ -25,7 +25,7 @@ static const Option options[] = {
      "what those objects replace, so that transition rules run"},
     {"target", 't', OPTION_TEXT, offsetof(Settings, target), "RELEASE",
      "the release to compile for (default " TARGET_DEFAULT ")"},
-    {"output", 'o', OPTION_CHOICE, offsetof(Settings, output), "text|json", "how to print the result"},
+    {"output", 'o', OPTION_CHOICE, offsetof(Settings, output), "text|json", "the format (default text)"},
     {.kind = OPTION_GROUP, .offset = offsetof(Settings, limits), .group = cost_limit_options},
     {0},
 };

@@ -20,7 +20,7 @@ typedef struct {
 static const Option options[] = {
     {"file", 'f', OPTION_TEXT, offsetof(Settings, file), "FILE", "read the expression from a file, or - for stdin"},
     {"explain", 0, OPTION_FLAG, offsetof(Settings, explain), NULL, "show the value and cost of each part"},
-    {"output", 'o', OPTION_CHOICE, offsetof(Settings, output), "text|json", "how to print the result"},
+    {"output", 'o', OPTION_CHOICE, offsetof(Settings, output), "text|json", "the format (default text)"},
     {.kind = OPTION_GROUP, .offset = offsetof(Settings, session), .group = cel_session_options},
     {"repeat", 0, OPTION_NUMBER, offsetof(Settings, repeat), "N", "evaluate N more times, and print the CPU time"},
     {0},

@@ -101,7 +101,7 @@ static int run(Invocation *call)
     bool built = settings.build.as_flux ? build_as_flux(&render, &settings.build.flux, path, &objects)
                                         : kustomize_build(&render, &settings.build.kustomize, path, &objects);
     bool written = built && write_objects(call, &render, settings.output, &objects);
-    remarks_print(&render);
+    remarks_print(call->name, &render);
     if (written)
         return render.errors.len ? EXIT_FINDINGS : EXIT_OK;
     return render.failure.position.source && !render.out_of_reach ? EXIT_FINDINGS : EXIT_TROUBLE;
@@ -110,7 +110,7 @@ static int run(Invocation *call)
 const Command cmd_build = {
     .name = "build",
     .summary = "build a kustomization, or all that Flux deploys from a folder",
-    .operands = "[DIR]",
+    .operands = "[FOLDER]",
     .description = "Prints what `kustomize build` 5.8.1 prints. SiteConfigs, PolicyGenerators and charts in the\n"
                    "repository are rendered by muster itself. No other plugin is run, and nothing is fetched.\n"
                    "Exit codes: 1 if the files are at fault, 2 for bad usage or what cannot be read or reached.",

@@ -11,8 +11,7 @@
 
 enum { FORMAT_TEXT, FORMAT_JSON };
 
-static const Option options[] = {
-    {"output", 'o', OPTION_CHOICE, 0, "text|json", "the form of the output (default text)"}, {0}};
+static const Option options[] = {{"output", 'o', OPTION_CHOICE, 0, "text|json", "the format (default text)"}, {0}};
 
 static int print_table(const Invocation *call, const Table *table, int format, const char *if_empty)
 {

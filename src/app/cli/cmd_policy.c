@@ -81,10 +81,12 @@ static int run_test(Invocation *call)
         return call->exit_code;
     if (call->operands.len == 0)
         return command_usage_error(call, "name a folder of cases");
+    Error err;
+    if (settings.snapshot.target.len && !target_open(call->arena, settings.snapshot.target, &err))
+        return command_fail(call, "%s", err.message);  // once, rather than for each case
     Report report = report_for(&settings.report);
     report_use_words(&report, &words);
     report_begin(&report);
-    Error err;
     bool listed = true;
     FOR_EACH (folder, &call->operands)
         listed = listed && policy_cases_run(*folder, &settings.snapshot, &report, &err);

@@ -15,11 +15,11 @@ typedef struct {
 } Settings;
 
 static const Option options[] = {
-    {"manifestPath", 0, OPTION_TEXT, offsetof(Settings, site.folders.builtin_folder), "DIR",
+    {"manifestPath", 0, OPTION_TEXT, offsetof(Settings, site.folders.builtin_folder), "FOLDER",
      "the built-in extra manifests, for clusters without searchPaths (default extra-manifest)"},
     {"extraManifestOnly", 0, OPTION_FLAG, offsetof(Settings, site.manifests_only), NULL,
      "give the extra manifests, and nothing else"},
-    {"outPath", 0, OPTION_TEXT, offsetof(Settings, out_path), "DIR", "write a file for each resource under DIR"},
+    {"outPath", 0, OPTION_TEXT, offsetof(Settings, out_path), "FOLDER", "write a file for each resource under FOLDER"},
     {"stopOnError", 0, OPTION_FLAG, offsetof(Settings, stop_on_error), NULL,
      "stop at the first bad file, and print no error document"},
     {"explain", 0, OPTION_FLAG, offsetof(Settings, explain), NULL,
@@ -123,7 +123,7 @@ static void work(void *context, void *slot, Arena *scratch)
         site_write_error(&task->output, job.source ? job.source->text : STR(""), job.document,
                          with_foreign_place(&job, failure));
     job.render.failure.text = str_trim_prefix(failure, settings->stop_on_error ? STR("") : STR("Error: "));
-    remarks_add(&task->remarks, &job.render);
+    remarks_add(&task->remarks, batch->call->name, &job.render);
 }
 
 static bool next(void *context, void *slot)

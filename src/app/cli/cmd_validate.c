@@ -41,7 +41,7 @@ static const Option options[] = {
     {.kind = OPTION_GROUP, .offset = offsetof(Settings, values), .group = value_options},
     {"release-name", 0, OPTION_TEXT, IN_VALIDATION(release_name), "NAME",
      "the name that a chart is rendered under (default release-name)"},
-    {"namespace", 0, OPTION_TEXT, IN_VALIDATION(release_namespace), "NAME",
+    {"namespace", 'n', OPTION_TEXT, IN_VALIDATION(release_namespace), "NAME",
      "the namespace that a chart is rendered for (default: default)"},
     {"no-build", 0, OPTION_FLAG, offsetof(Settings, no_build), NULL, "read a kustomize folder's files as they are"},
     {.kind = OPTION_GROUP, .offset = IN_VALIDATION(build), .group = build_options},

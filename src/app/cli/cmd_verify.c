@@ -32,7 +32,7 @@ typedef struct {
     }
 
 static const Option options[] = {
-    {"target", 't', OPTION_COMMA_LIST, offsetof(Settings, targets), "RELEASES",
+    {"target", 't', OPTION_COMMA_LIST, offsetof(Settings, targets), "RELEASE",
      "run compat for these, such as openshift-4.12..4.20; short for --set compat.version=",
      .instead_of_empty = "the name of a release"},
     {"enable", 'e', OPTION_COMMA_LIST, offsetof(Settings, enabled), "CHECKS", "run only these checks"},

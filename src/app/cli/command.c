@@ -54,6 +54,8 @@ static const Command *find_subcommand(const Command *parent, Str name)
 
 static int unknown_subcommand(const Invocation *call, Str typed)
 {
+    if (str_has_prefix(typed, STR("-")))
+        return command_usage_error(call, "name a command before %.*s", STR_ARG(typed));
     Suggestion nearest = {.typed = typed};
     for (const Command *const *command = call->command->subcommands; *command; command++)
         if (!(*command)->hidden)

@@ -7,9 +7,8 @@ static Offer offer_for(Str placeholder, Offer otherwise)
         const char *placeholder;
         Offer offer;
     } rows[] = {
-        {"FILE", OFFER_FILES},     {"PATH", OFFER_FILES},      {"DIR", OFFER_FOLDERS},
-        {"FOLDER", OFFER_FOLDERS}, {"RELEASE", OFFER_TARGETS}, {"RELEASES", OFFER_TARGETS},
-        {"TARGET", OFFER_TARGETS}, {"FROM", OFFER_TARGETS},    {"EXPRESSION", OFFER_NOTHING},
+        {"FILE", OFFER_FILES},      {"PATH", OFFER_FILES},     {"DIR", OFFER_FOLDERS},  {"FOLDER", OFFER_FOLDERS},
+        {"RELEASE", OFFER_TARGETS}, {"TARGET", OFFER_TARGETS}, {"FROM", OFFER_TARGETS}, {"EXPRESSION", OFFER_NOTHING},
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++)
         if (str_is(placeholder, rows[i].placeholder))
@@ -19,7 +18,8 @@ static Offer offer_for(Str placeholder, Offer otherwise)
 
 Offer completion_for_value(const Option *option)
 {
-    return option->kind == OPTION_CHOICE ? OFFER_CHOICES : offer_for(str_from(option->value_name), OFFER_NOTHING);
+    Str placeholder = str_from(option->value_name);
+    return str_contains_byte(placeholder, '|') ? OFFER_CHOICES : offer_for(placeholder, OFFER_NOTHING);
 }
 
 Offer completion_for_operands(const Command *command)

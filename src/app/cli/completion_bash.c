@@ -64,7 +64,7 @@ static void add_values(Buf *out, NamedCommand named)
         if (option->letter)
             buf_printf(out, " | '%s -%c'", named.name.ptr, option->letter);
         buf_printf(out, ") offer=%s", offer_names[completion_for_value(option)]);
-        if (option->kind == OPTION_CHOICE)
+        if (completion_for_value(option) == OFFER_CHOICES)
             buf_printf(out, " choices='%s'", completion_choices(out->arena, option));
         buf_add_c(out, " ;;\n");
     }

@@ -45,7 +45,7 @@ static void add_option(Buf *out, Str command, const Option *option)
     buf_printf(out, "complete -c muster -n '__muster_in %s' -l %s", command.ptr, option->name);
     if (option->letter)
         buf_printf(out, " -s %c", option->letter);
-    if (option->kind == OPTION_CHOICE)
+    if (completion_for_value(option) == OFFER_CHOICES)
         buf_printf(out, " -r -f -a '%s'", completion_choices(out->arena, option));
     else if (option->kind != OPTION_FLAG)
         buf_printf(out, " -r %s", offers[completion_for_value(option)]);

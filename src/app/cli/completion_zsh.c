@@ -53,7 +53,7 @@ static void add_option(Buf *out, const Option *option)
     if (takes_value) {
         buf_add_byte(out, ':');
         add_escaped(out, option->value_name, "\\:");
-        if (option->kind == OPTION_CHOICE)
+        if (completion_for_value(option) == OFFER_CHOICES)
             buf_printf(out, ":(%s)", completion_choices(out->arena, option));
         else
             buf_printf(out, ":%s", actions[completion_for_value(option)]);

@@ -2,23 +2,23 @@
 
 #include "app/report/terminal.h"
 
-static void add_remark(Arena *arena, Buf *out, const char *severity, const Remark *remark)
+static void add_remark(Arena *arena, Buf *out, Str command, const char *severity, const Remark *remark)
 {
     Str place = position_text(arena, remark->position);
-    terminal_add_text(out, place);
-    buf_printf(out, "%s%s: ", place.len ? ": " : "", severity);
+    terminal_add_text(out, place.len ? place : command);
+    buf_printf(out, ": %s: ", severity);
     terminal_add_text(out, str_replace_all(arena, str_trim_space(remark->text), STR("\n  "), STR(" ")));
     buf_add_byte(out, '\n');
 }
 
-void remarks_add(Buf *out, const Render *render)
+void remarks_add(Buf *out, Str command, const Render *render)
 {
     FOR_EACH (warning, &render->warnings)
-        add_remark(render->arena, out, "warning", warning);
+        add_remark(render->arena, out, command, "warning", warning);
     FOR_EACH (error, &render->errors)
-        add_remark(render->arena, out, "error", error);
+        add_remark(render->arena, out, command, "error", error);
     if (render->failed)
-        add_remark(render->arena, out, "error", &render->failure);
+        add_remark(render->arena, out, command, "error", &render->failure);
 }
 
 void remarks_print_new(Arena *arena, Map *seen, Str lines)
@@ -32,9 +32,9 @@ void remarks_print_new(Arena *arena, Map *seen, Str lines)
     }
 }
 
-void remarks_print(const Render *render)
+void remarks_print(Str command, const Render *render)
 {
     Buf lines = {.arena = render->arena};
-    remarks_add(&lines, render);
+    remarks_add(&lines, command, render);
     remarks_print_new(render->arena, &(Map){0}, buf_str(&lines));
 }

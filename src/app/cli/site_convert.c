@@ -7,7 +7,7 @@
 #include "render/site/convert.h"
 
 static const Option options[] = {
-    {"dir", 'd', OPTION_TEXT, offsetof(ConvertOptions, out_folder), "DIR", "where to write (required)"},
+    {"dir", 'd', OPTION_TEXT, offsetof(ConvertOptions, out_folder), "FOLDER", "where to write (required)"},
     {"cluster-templates", 't', OPTION_COMMA_LIST, offsetof(ConvertOptions, cluster_templates), "NS/NAME,...",
      "the clusters' templateRefs (default open-cluster-management/ai-cluster-templates-v1)"},
     {"node-templates", 'n', OPTION_COMMA_LIST, offsetof(ConvertOptions, node_templates), "NS/NAME,...",
@@ -19,7 +19,7 @@ static const Option options[] = {
     {"write-warnings", 'w', OPTION_FLAG, offsetof(ConvertOptions, warnings_as_comments), NULL,
      "also put the warnings at the head of each ClusterInstance"},
     {"comments", 'c', OPTION_FLAG, offsetof(ConvertOptions, keep_comments), NULL, "carry comments over"},
-    {"manifestPath", 0, OPTION_TEXT, offsetof(ConvertOptions, builtin_folder), "DIR",
+    {"manifestPath", 0, OPTION_TEXT, offsetof(ConvertOptions, builtin_folder), "FOLDER",
      "the built-in extra manifests (default extra-manifest)"},
     {0},
 };
@@ -46,7 +46,7 @@ static int run(Invocation *call)
     OutputFileList files = {0};
     bool done = source && site_convert(&render, source, &settings, &files) &&
                 output_files_write(&render, settings.out_folder, &files);
-    remarks_print(&render);
+    remarks_print(call->name, &render);
     if (!done)
         return source ? EXIT_FINDINGS : trouble;
 
@@ -61,7 +61,7 @@ static int run(Invocation *call)
 const Command site_convert_command = {
     .name = "convert",
     .summary = "migrate a SiteConfig to ClusterInstances",
-    .operands = "-d DIR FILE",
+    .operands = "FILE",
     .description = "Writes a ClusterInstance for each cluster, the extra manifests, and a kustomization that makes a\n"
                    "ConfigMap of them. It lists the files, and warns of everything that it cannot carry over.",
     .examples = "muster site convert -d converted -w -c edge-1.yaml\n",

@@ -1,7 +1,5 @@
 #include "lang/template/print.h"
 
-#include <inttypes.h>
-
 #include "core/gostd/strconv.h"
 #include "lang/template/printer.h"
 
