@@ -8,7 +8,8 @@
 bool is_one_of(Str text, const char *words)
 {
     for (const char *end;; words = end + 1) {
-        end = strchrnul(words, '|');
+        for (end = words; *end && *end != '|';)
+            end++;
         if (str_eq(text, str_between(words, end)))
             return true;
         if (!*end)

@@ -5,6 +5,25 @@
 #include "core/base/ascii.h"
 #include "core/base/buf.h"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+// The first and the last `width` bytes. With a constant width, that is four loads.
+static ALWAYS_INLINE bool ends_eq(const char *a, const char *b, size_t len, size_t width)
+{
+    return memcmp(a, b, width) == 0 && memcmp(a + len - width, b + len - width, width) == 0;
+}
+
+bool bytes_eq(const char *a, const char *b, size_t len)
+{
+    if (len >= 8)
+        return ends_eq(a, b, len, 8) && (len <= 16 || memcmp(a + 8, b + 8, len - 16) == 0);
+    if (len >= 4)
+        return ends_eq(a, b, len, 4);
+    return len == 0 || (ends_eq(a, b, len, 1) && a[len / 2] == b[len / 2]);
+}
+
 int str_compare(Str a, Str b)
 {
     int order = memcmp(str_data(a), str_data(b), MIN(a.len, b.len));
@@ -48,17 +67,46 @@ static size_t offset_in(Str s, const char *found)
     return found ? (size_t)(found - str_data(s)) : STR_NOT_FOUND;
 }
 
+#ifdef __SSE2__
+// Tries sixteen places at once, by the part's first and last bytes. Moves `at` to the match, or else to where it left
+// off: near the end, or where so many places had matched falsely that only memmem keeps the time linear.
+static bool search_by_ends(Str s, Str part, size_t *at)
+{
+    enum { WIDTH = 16, FREE_MISSES = 16 };
+    __m128i first = _mm_set1_epi8(part.ptr[0]), last = _mm_set1_epi8(part.ptr[part.len - 1]);
+    size_t i = 0;
+    for (size_t misses = 0; i + part.len - 1 + WIDTH <= s.len && misses <= FREE_MISSES + i / part.len; i += WIDTH) {
+        __m128i starts = _mm_cmpeq_epi8(first, _mm_loadu_si128((const __m128i *)(s.ptr + i)));
+        __m128i ends = _mm_cmpeq_epi8(last, _mm_loadu_si128((const __m128i *)(s.ptr + i + part.len - 1)));
+        for (unsigned places = (unsigned)_mm_movemask_epi8(_mm_and_si128(starts, ends)); places; misses++) {
+            *at = i + (size_t)__builtin_ctz(places);
+            if (bytes_eq(s.ptr + *at, part.ptr, part.len))
+                return true;
+            places &= places - 1;
+        }
+    }
+    *at = i;
+    return false;
+}
+#endif
+
 size_t str_index(Str s, Str part)
 {
-    // memmem first builds a table, which takes longer than trying a few places that start with the right byte.
-    enum { PLACES_TRIED = 8 };
+    if (part.len <= 1)
+        return part.len ? str_index_byte(s, part.ptr[0]) : 0;
     size_t at = 0;
-    for (int tries = 0; tries < PLACES_TRIED && part.len > 0; tries++, at++) {
-        at = offset_in(s, memchr(str_data(s) + at, part.ptr[0], s.len - at));
-        if (at == STR_NOT_FOUND || part.len == 1 || str_has_prefix(str_skip(s, at), part))
+#ifdef __SSE2__
+    if (search_by_ends(s, part, &at))
+        return at;
+#endif
+    // memmem first builds a table, which takes longer than trying a few places.
+    enum { FEW_PLACES = 32 };
+    if (s.len - at >= part.len + FEW_PLACES)
+        return offset_in(s, memmem(s.ptr + at, s.len - at, part.ptr, part.len));
+    for (; at + part.len <= s.len; at++)
+        if (s.ptr[at] == part.ptr[0] && bytes_eq(s.ptr + at, part.ptr, part.len))
             return at;
-    }
-    return offset_in(s, memmem(str_data(s) + at, s.len - at, str_data(part), part.len));
+    return STR_NOT_FOUND;
 }
 
 size_t str_last_index(Str s, Str part)

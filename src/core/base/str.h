@@ -56,9 +56,15 @@ static inline Str str_skip(Str s, size_t start)
     return str_slice(s, start, s.len);
 }
 
-static inline bool str_eq(Str a, Str b)
+// memcmp for equality, and quicker than that on texts as short as keys are.
+bool bytes_eq(const char *a, const char *b, size_t len) __attribute__((pure));
+
+static ALWAYS_INLINE bool str_eq(Str a, Str b)
 {
-    return a.len == b.len && (a.len == 0 || memcmp(a.ptr, b.ptr, a.len) == 0);
+    if (a.len != b.len || a.len == 0)
+        return a.len == b.len;
+    // With a literal on one side, the compiler makes memcmp a few instructions.
+    return __builtin_constant_p(a.len) ? memcmp(a.ptr, b.ptr, a.len) == 0 : bytes_eq(a.ptr, b.ptr, a.len);
 }
 
 // As cheap as str_eq when `text` is a literal.

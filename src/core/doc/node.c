@@ -31,16 +31,16 @@ void node_set_members(Arena *arena, Node *map, const Member *members, size_t cou
     map->index = index;
 }
 
-const Node *node_at(const Node *root, const char *path)
+const Node *node_follow(const Node *root, const char *path)
 {
-    for (Str rest = str_from(path), key; root && str_next(&rest, '.', &key);)
-        root = node_get(root, key);
+    while (root && *path) {
+        const char *end = path;
+        while (*end && *end != '.')
+            end++;
+        root = node_get(root, str_between(path, end));
+        path = end + (*end == '.');
+    }
     return root;
-}
-
-Str node_string_at(const Node *root, const char *path)
-{
-    return node_string(node_at(root, path));
 }
 
 const char *node_kind_name(NodeKind kind)

@@ -194,9 +194,19 @@ static inline const Node *node_get(const Node *map, Str key)
     return member ? member->value : NULL;
 }
 
+const Node *node_follow(const Node *root, const char *path);
+
 // Follows keys that are separated by dots: node_at(object, "metadata.name").
-const Node *node_at(const Node *root, const char *path);
-Str node_string_at(const Node *root, const char *path);
+static ALWAYS_INLINE const Node *node_at(const Node *root, const char *path)
+{
+    bool is_one_literal_key = __builtin_constant_p(!strchr(path, '.')) && !strchr(path, '.') && *path;
+    return is_one_literal_key ? node_get(root, (Str){path, strlen(path)}) : node_follow(root, path);
+}
+
+static ALWAYS_INLINE Str node_string_at(const Node *root, const char *path)
+{
+    return node_string(node_at(root, path));
+}
 
 // "null", "boolean", "integer", "number", "string", "array" or "object", as JSON Schema has them.
 const char *node_kind_name(NodeKind kind);

@@ -17,6 +17,27 @@ TEST(growing_keeps_the_contents_and_the_neighbours)
         assert_true(first.items[i] == i && second.items[i] == ~i);
 }
 
+static Str random_text(Arena *arena, uint64_t *seed, size_t longest)
+{
+    size_t len = random_below(seed, longest + 1);
+    char *text = arena_bytes(arena, len);
+    for (size_t i = 0; i < len; i++)
+        text[i] = random_below(seed, 8) ? 'a' : 'b';
+    return (Str){text, len};
+}
+
+TEST(comparing_and_searching_agree_with_the_c_library)
+{
+    uint64_t seed = 1;
+    for (int step = 0; step < 50000; step++) {
+        Str text = random_text(arena, &seed, 300), part = random_text(arena, &seed, 24);
+        const char *found = memmem(text.ptr, text.len, part.ptr, part.len);
+        assert_int_equal(str_index(text, part), found ? (size_t)(found - text.ptr) : STR_NOT_FOUND);
+        size_t len = MIN(text.len, part.len);
+        assert_int_equal(bytes_eq(text.ptr, part.ptr, len), memcmp(text.ptr, part.ptr, len) == 0);
+    }
+}
+
 TEST(a_map_agrees_with_an_array_through_adds_and_removals)
 {
     enum { KEYS = 300 };
@@ -107,6 +128,7 @@ TEST(a_pool_finishes_every_task_in_order)
 }
 
 TEST_MAIN(TEST_CASE(growing_keeps_the_contents_and_the_neighbours),
+          TEST_CASE(comparing_and_searching_agree_with_the_c_library),
           TEST_CASE(a_map_agrees_with_an_array_through_adds_and_removals), TEST_CASE(sorting_is_stable),
           TEST_CASE(paths_are_cleaned_as_go_does), TEST_CASE(only_near_names_are_suggested),
           TEST_CASE(a_pool_finishes_every_task_in_order))
