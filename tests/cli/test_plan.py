@@ -368,6 +368,14 @@ def test_bad_usage(muster, flags, words):
     assert (outcome.code, outcome.stdout) == (2, "") and words in outcome.stderr
 
 
+def test_two_generators_of_one_cluster_are_refused(muster):
+    for name in "ab":
+        muster.write(f"{name}.yaml", site_config(name=name))
+    muster.write("kustomization.yaml", "generators: [a.yaml, b.yaml]")
+    outcome = muster("fleet", "plan")
+    assert outcome.code == 1 and "exists already" in outcome.stdout
+
+
 def test_a_large_fleet_reads_briefly(muster):
     objects = [GLOBAL, *placed(keeps("common", {"a": "{{hub .ManagedClusterName hub}}"}))]
     for name in (f"site-{number}" for number in range(3500)):
