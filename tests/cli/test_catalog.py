@@ -97,6 +97,21 @@ def test_says_that_rules_were_not_run(muster):
     assert "muster catalog import" in json.dumps(validate(muster, "4.18", claim)[0]["notes"])
 
 
+@pytest.mark.parametrize(
+    "group, kind, name, more, status",
+    [
+        ("user", "Group", "Lab_team", {"users": []}, "valid"),
+        ("image", "ImageStream", "label_sync", {}, "valid"),
+        ("image", "ImageStream", "a/b", {}, "invalid"),
+        ("security", "SecurityContextConstraints", "a", {"allowHostPID": True}, "valid"),
+        ("security", "SecurityContextConstraints", "a", {"allowHostPID": 1}, "invalid"),
+    ],
+)
+def test_what_openshift_lets_pass(muster, group, kind, name, more, status):
+    written = {"apiVersion": f"{group}.openshift.io/v1", "kind": kind, "metadata": {"name": name}, **more}
+    assert validate(muster, "4.18", written)[0]["status"] == status
+
+
 def test_says_that_a_schema_is_borrowed(muster):
     route = {**CONFIG_MAP, "apiVersion": "route.openshift.io/v1", "kind": "Route", "spec": {"new": 1}}
     assert "borrowed from openshift-4.9" in json.dumps(validate(muster, "4.8", route))

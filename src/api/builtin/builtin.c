@@ -50,10 +50,14 @@ static bool is_a_review(const KindInfo *kind)
 
 static void check_without_rules(Findings *findings, const KindInfo *kind, const Field *root)
 {
-    // An Event's name may be anything, and an IPAddress's is the address.
-    NameGrammar grammar = is_one_of(kind->gvk.kind, "Event|IPAddress|Binding|CertificateSigningRequest")
-                              ? NAME_PATH_SEGMENT
-                              : NAME_DNS_SUBDOMAIN;
+    // An Event's name may be anything, and an IPAddress's is the address. OpenShift's users, groups and image
+    // streams take their names from other systems.
+    NameGrammar grammar =
+        is_one_of(kind->gvk.kind, "Event|IPAddress|Binding|CertificateSigningRequest") ||
+                is_one_of(kind->gvk.group,
+                          "user.openshift.io|image.openshift.io|oauth.openshift.io|authorization.openshift.io")
+            ? NAME_PATH_SEGMENT
+            : NAME_DNS_SUBDOMAIN;
     if (!is_a_review(kind))
         check_object_meta(findings, FIELD(root, "metadata"), (MetaRules){grammar, kind->namespaced});
     findings_note(findings, FIELD(root, "kind"),
