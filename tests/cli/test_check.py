@@ -227,3 +227,35 @@ def test_the_github_action_fetches_the_base_and_reports(muster, tmp_path):
     outcome = muster(BINARY, binary=ROOT / "scripts/github-action", cwd=tmp_path / "clone", env=env)
     assert outcome.code == 1 and "::error file=my app/a.yaml,line=6" in outcome.stdout
     assert "immutable" in (tmp_path / "summary.md").read_text()
+
+
+REMOTE = "https://example.invalid/a.yaml"
+PATCH_FOR_REMOTE = "patches: [{patch: '{apiVersion: v1, kind: Service, metadata: {name: far}}'}]\n"
+FROM_REMOTE = "replacements: [{source: {name: far}, targets: [{select: {name: settings}, fieldPaths: [data.port]}]}]"
+
+
+@pytest.mark.parametrize(
+    "kustomization, is_checked",
+    [
+        (f"resources: [a.yaml, '{REMOTE}']\n{PATCH_FOR_REMOTE}replicas: [{{name: far, count: 1}}]", True),
+        (f"resources: [a.yaml, '{REMOTE}']\nconfigMapGenerator: [{{name: far, behavior: merge}}]", True),
+        ("resources: [a.yaml]\nhelmCharts: [{name: far, repo: 'https://example.invalid'}]", True),
+        ("resources: [a.yaml]\ngenerators: ['{apiVersion: viaduct.ai/v1, kind: ksops, metadata: {name: a}}']", True),
+        ("resources: [a.yaml]\ntransformers: ['{apiVersion: a.b/v1, kind: Fixer, metadata: {name: a}}']", False),
+        (f"resources: [a.yaml]\ncomponents: ['{REMOTE}']", False),
+        (f"resources: [a.yaml, '{REMOTE}']\n{FROM_REMOTE}", False),
+    ],
+)
+def test_what_lies_beside_something_remote_is_checked(muster, kustomization, is_checked):
+    muster.write("app/kustomization.yaml", kustomization)
+    muster.write("app/a.yaml", BAD_CONFIG_MAP)
+    assert findings(muster) == ([("app/a.yaml", 6)] if is_checked else [])
+    assert ("Kustomization app (in part: " if is_checked else "Not checked: 1 of") in muster("check").stdout
+    assert muster("build", "app").code == 2
+
+
+def test_a_remote_sibling_does_not_excuse_a_patch(muster):
+    muster.write("app/kustomization.yaml", f"resources: ['{REMOTE}', ../base]\n")
+    muster.write("base/kustomization.yaml", "resources: [a.yaml]\n" + PATCH_FOR_REMOTE)
+    muster.write("base/a.yaml", CONFIG_MAP)
+    assert findings(muster) == [("base/kustomization.yaml", 2)]

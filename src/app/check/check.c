@@ -25,6 +25,7 @@ typedef struct {
     Progress progress;
     size_t next;
     Map files;
+    bool has_unrendered;
     atomic_bool borrows_openshift;
 } Check;
 
@@ -259,6 +260,7 @@ static void finish_task(void *context, void *argument)
         if (result->status == STATUS_ERROR && result->causes.items[0].kind != CAUSE_UNREADABLE)
             result->status = STATUS_INVALID;  // One broken file is a finding like any other.
         sieve_excuse(&check->sieve, result);
+        check->has_unrendered |= result->status == STATUS_SKIPPED && result->api_version.len == 0;
         upgrade_matrix_add(&check->matrix, result);
         if (are_common[result - task->results.items])
             result->target = STR("every target");
@@ -296,7 +298,8 @@ static void add_closing_notes(Check *check)
     const Tally *tally = &check->report->tally;
     size_t total = tally_total(tally), checked = total - tally->results[STATUS_SKIPPED];
     if (checked < total)
-        add_footnote(check, "%zu%% of the objects were checked", checked * 100 / total);
+        add_footnote(check, "%zu%% of the objects were checked%s", checked * 100 / total,
+                     check->has_unrendered ? ", counting each chart or build that was not as one" : "");
     size_t silenced = check->sieve.silenced.len, excused = check->sieve.excused.len;
     if (silenced)
         add_footnote(check, "%zu finding%s silenced", silenced, plural(silenced));

@@ -97,7 +97,7 @@ static void add_build(Deployments *deployments, const FluxUnit *unit, Str name, 
         mark_used(deployments, file->key);
     if (unit->folder.len && through_flux)
         mark_used(deployments, unit->folder);
-    deployments->has_unreachable_builds |= unit->render.failed;
+    deployments->has_unreachable_builds |= unit->render.failed || unit->render.gap.text.len;
     VEC_PUSH(arena, &deployments->all, deployment);
 }
 
@@ -107,7 +107,8 @@ static void build_flux_cluster(Deployments *deployments, Str path)
     Render render = {arena, deployments->cache};
     FluxUnitList units = {0};
     Str cluster = deployments_relative(deployments, arena, path);
-    if (!flux_build(&render, &(FluxOptions){deployments->root, deployments->config->variables}, path, &units))
+    if (!flux_build(&render, &(FluxOptions){deployments->root, deployments->config->variables, .allows_gaps = true},
+                    path, &units))
         return;
     mark_used(deployments, path);
     FOR_EACH (unit, &units) {
@@ -173,7 +174,8 @@ static void find_root_kustomizations(Deployments *deployments, const Survey *sur
     FOR_EACH (folder, &roots) {
         FluxUnit *unit = ARENA_NEW(arena, FluxUnit, 1);
         *unit = (FluxUnit){.folder = *folder, .render = {arena, deployments->cache}};
-        KustomizeOptions options = {.any_file = true, .sites_without_manifests = deployments->sites_without_manifests};
+        KustomizeOptions options = {
+            .any_file = true, .sites_without_manifests = deployments->sites_without_manifests, .allows_gaps = true};
         if (!kustomize_build(&unit->render, &options, *folder, &unit->objects))
             unit->objects.len = 0;
         add_build(deployments, unit, deployments_relative(deployments, arena, *folder), false);

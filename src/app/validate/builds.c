@@ -36,7 +36,7 @@ Result build_result(Arena *arena, const FluxUnit *unit)
 void build_report_remarks(const Validation *validation, const FluxUnit *unit, Arena *arena, ReportPart *part)
 {
     const Render *render = &unit->render;
-    if (!render->failed && render->errors.len == 0 && render->warnings.len == 0)
+    if (!render->failed && render->gap.text.len == 0 && render->errors.len == 0 && render->warnings.len == 0)
         return;
     Result result = build_result(arena, unit);
     report_add(validation->report, part, &result);

@@ -22,5 +22,8 @@ void result_add_render(Arena *arena, Result *result, const Render *render)
         result->skip_reason = render->failure.text;
     } else if (render->failed) {
         VEC_PUSH(arena, &result->notes, render->failure);
+    } else if (render->gap.text.len && result->causes.len == 0) {
+        result->status = STATUS_SKIPPED;
+        result->skip_reason = str_concat(arena, STR("in part: "), render->gap.text);
     }
 }

@@ -95,10 +95,11 @@ static FluxUnit *build_first(Run *run, Str path)
             render_parse(&unit->render, source, DIALECT_KUBECTL, &unit->objects);
         return unit;
     }
-    const Node *own = unit_build(unit, run->cluster.root) ? find_own_kustomization(run, unit) : NULL;
+    bool allows_gaps = run->cluster.options->allows_gaps;
+    const Node *own = unit_build(unit, run->cluster.root, allows_gaps) ? find_own_kustomization(run, unit) : NULL;
     if (own) {
         map_add(run->arena, &run->seen, full_name(run->arena, own));
-        unit_build(unit = new_unit(run, own, path), run->cluster.root);
+        unit_build(unit = new_unit(run, own, path), run->cluster.root, allows_gaps);
     }
     return unit;
 }
@@ -148,6 +149,6 @@ bool flux_build(Render *render, const FluxOptions *options, Str path, FluxUnitLi
             return render_fail(render, unit->kustomization, "there are more than the limit of %d Kustomizations",
                                FLUX_UNIT_LIMIT);
         if (cluster_locate(&run.cluster, unit))
-            unit_build(unit, root);
+            unit_build(unit, root, options->allows_gaps);
     }
 }

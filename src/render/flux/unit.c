@@ -106,10 +106,10 @@ static const Node *with_settings(FluxUnit *unit, const Node *kustomization, cons
     return with_components(unit, kustomization, spec);
 }
 
-bool unit_build(FluxUnit *unit, Str root)
+bool unit_build(FluxUnit *unit, Str root, bool allows_gaps)
 {
-    static const KustomizeOptions options = {
-        .any_file = true, .keep_order = true, .no_plugins = true, .no_charts = true};
+    KustomizeOptions options = {
+        .any_file = true, .keep_order = true, .no_plugins = true, .no_charts = true, .allows_gaps = allows_gaps};
     const Node *spec = setting(unit->kustomization, "spec"), *at = setting(spec, "path") ? setting(spec, "path") : spec;
     const Node *own = own_kustomization(unit, root, at), *kustomization = with_settings(unit, own, spec);
     if (unit->render.failed)

@@ -4,4 +4,4 @@
 #include "render/flux/flux.h"
 
 // Fills the unit's objects. `root` is the repository's, as it is shown to the user.
-bool unit_build(FluxUnit *unit, Str root);
+bool unit_build(FluxUnit *unit, Str root, bool allows_gaps);

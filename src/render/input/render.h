@@ -22,6 +22,7 @@ typedef struct {
     bool failed;
     bool out_of_reach;  // it failed for want of a network or a plugin, which is no fault of the files
     Remark failure;
+    Remark gap;  // the first thing that was out of reach and was left out, where a run is allowed to
 } Render;
 
 // `at` may be NULL. These differ only in what they return, so that failing takes one line: false, and NULL.

@@ -168,7 +168,8 @@ bool charts_render_listed(Layer *layer)
             globals = old;
     }
     FOR_ITEMS (chart, charts)
-        if (!charts_render(layer, chart, globals, provenance_of_step(layer, "HelmChartInflationGenerator")))
+        if (!charts_render(layer, chart, globals, provenance_of_step(layer, "HelmChartInflationGenerator")) &&
+            !layer_leave_gap(layer))
             return false;
     return true;
 }

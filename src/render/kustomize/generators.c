@@ -208,6 +208,8 @@ bool generators_absorb(Layer *layer, Resource *generated)
 {
     ResourceList same = pile_find(layer->arena, layer->pile, &generated->id);
     bool creates = generated->behavior == BEHAVIOR_CREATE;
+    if (!creates && same.len == 0 && layer->pile->has_gap)
+        return !layer->render->failed;
     const char *problem = same.len > 1            ? "could be merged with more than one object"
                           : same.len && creates   ? "exists already; `behavior: merge` or `replace` changes it"
                           : !same.len && !creates ? "does not exist, so there is nothing to merge with or replace"

@@ -19,6 +19,7 @@ typedef struct {
     bool no_charts;      // and so are helmCharts
     Str site_manifests;  // the SiteConfig generator's built-in folder, if it is not the default
     bool sites_without_manifests;  // see SiteOptions
+    bool allows_gaps;  // a resource, chart or generator that is out of reach is left out, with whatever patches it
 } KustomizeOptions;
 
 bool kustomize_build(Render *render, const KustomizeOptions *options, Str folder, NodeList *objects);

@@ -45,6 +45,23 @@ Resource *layer_new_resource(Layer *layer, const Node *object, const Node *liste
     return resource;
 }
 
+bool layer_leave_gap(Layer *layer)
+{
+    Render *render = layer->render;
+    if (!render->out_of_reach || !layer->build->options->allows_gaps)
+        return false;
+    render->gap = render->gap.text.len ? render->gap : render->failure;
+    render->failed = render->out_of_reach = false;
+    layer->pile->has_gap = true;
+    return true;
+}
+
+void layer_blame_gap(Layer *layer)
+{
+    if (layer->pile->has_gap)
+        render_out_of_reach(layer->render, NULL, "%.*s", STR_ARG(layer->render->gap.text));
+}
+
 static Str shown(const Layer *layer, Str absolute)
 {
     Str from = layer->build->shown_from;
@@ -187,6 +204,7 @@ static bool gather_base(Layer *layer, const Node *entry, Str real_folder, Pile *
         (*resource)->listed_at = entry;
         VEC_PUSH(layer->arena, &pile->resources, *resource);
     }
+    pile->has_gap |= own.has_gap;
     pile->configuration = configuration_merge(layer->render, pile->configuration, own.configuration);
     FOR_EACH (var, &own.vars)
         vars_add(layer, pile, *var);
@@ -217,7 +235,7 @@ static bool gather_resources(Layer *layer)
     static const char *const lists[] = {"resources", "bases"};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         FOR_ITEMS (entry, setting(layer->kustomization, lists[i]))
-            if (!layer_gather(layer, entry, layer->pile))
+            if (!layer_gather(layer, entry, layer->pile) && !layer_leave_gap(layer))
                 return false;
     return resources_check_distinct(layer->render, &layer->pile->resources, NULL);
 }

@@ -41,6 +41,12 @@ bool layer_run(Layer *layer);
 // What is done once, when the build's own layer has run: hashes, references, vars and the order.
 bool layer_finish(Layer *layer, NodeList *objects);
 
+// To be called when something that only adds objects has failed. True if it may be left out, and the build goes on.
+bool layer_leave_gap(Layer *layer);
+
+// To be called when a value is wanted from an object that is not there. If it may lie in a gap, so does the build.
+void layer_blame_gap(Layer *layer);
+
 // Adds a file's objects or a base's to a pile.
 bool layer_gather(Layer *layer, const Node *entry, Pile *pile);
 

@@ -91,15 +91,16 @@ static bool find_named(Layer *layer, const Node *patch, const Node *entry, Resou
     if (found->len > 1)
         return render_fail(layer->render, entry, "the patch for %s matches %zu objects", id_text(layer->arena, &id),
                            found->len);
-    return found->len || render_fail(layer->render, entry, "the patch for %s matches no object%s",
-                                     id_text(layer->arena, &id), near_miss(layer, &id));
+    return found->len || layer->pile->has_gap ||
+           render_fail(layer->render, entry, "the patch for %s matches no object%s", id_text(layer->arena, &id),
+                       near_miss(layer, &id));
 }
 
 bool patches_apply_object(Layer *layer, const Node *patch, const Node *entry)
 {
     ResourceList found;
     return find_named(layer, patch, entry, &found) &&
-           merge_into(layer, found.items[0], patch, setting(entry, "options"));
+           (found.len == 0 || merge_into(layer, found.items[0], patch, setting(entry, "options")));
 }
 
 // kustomize accepts a target that chooses nothing. Patches for all objects of a kind rely on that, but a name that
@@ -108,7 +109,7 @@ static bool select_targets(Layer *layer, const Node *target, ResourceList *selec
 {
     if (!selection_of_target(layer->render, target, layer->pile, selected))
         return false;
-    if (selected->len == 0 && setting_text(target, "name").len)
+    if (selected->len == 0 && !layer->pile->has_gap && setting_text(target, "name").len)
         render_warn(layer->render, target, "the patch's target matches no object in %.*s", STR_ARG(layer->folder));
     return true;
 }

@@ -11,6 +11,7 @@ typedef struct {
     ResourceList resources;  // only added to, except by pile_drop_deleted
     const Configuration *configuration;
     NodeList vars;
+    bool has_gap;  // objects that are out of reach were left out, so one that is not found may well exist
 
     size_t searches, indexed;  // since the last change; how many of the resources are in the map
     Map by_name;               // of ResourceLists

@@ -247,9 +247,11 @@ bool plugins_run(Layer *layer, PluginRole role)
     Pile plugins = {0};
     if (!gather_plugins(layer, setting(layer->kustomization, role_keys[role]), &plugins))
         return false;
+    if (plugins.has_gap)  // The missing ones might change any object.
+        return render_out_of_reach(layer->render, NULL, "%.*s", STR_ARG(layer->render->gap.text));
     FOR_EACH (plugin, &plugins.resources) {
         const Node *before = role == PLUGIN_VALIDATOR ? all_objects(layer) : NULL;
-        if (!run_plugin(layer, role, *plugin))
+        if (!run_plugin(layer, role, *plugin) && !(role == PLUGIN_GENERATOR && layer_leave_gap(layer)))
             return false;
         pile_drop_deleted(layer->pile);
         if (role == PLUGIN_TRANSFORMER)

@@ -29,6 +29,8 @@ static const Resource *find_source(Layer *layer, const Node *source)
                                  id_text(layer->arena, &found->id), id_text(layer->arena, &(*resource)->id));
         found = matches ? *resource : found;
     }
+    if (!found)
+        layer_blame_gap(layer);
     return found ? found : render_refuse(layer->render, source, "the source matches no object");
 }
 

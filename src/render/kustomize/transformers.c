@@ -200,7 +200,7 @@ bool transform_replicas(Layer *layer, const Node *replica, const SpecList *specs
             if (matches && !change_field(&setter, *resource, spec, set_scalar))
                 return false;
         }
-    return found ||
+    return found || layer->pile->has_gap ||
            render_fail(layer->render, replica, "no object of a kind that has replicas is named %.*s", STR_ARG(name));
 }
 

@@ -32,9 +32,9 @@ static bool declare(Layer *layer, const Node *var)
     Resource *found = NULL;
     FOR_EACH (resource, &layer->pile->resources) {
         bool matches = false;
-        FOR_IDS(id, *resource)
-        matches = matches || (wanted.space.len ? id_equals(id, &wanted)
-                                               : str_eq(id->name, wanted.name) && gvk_is_same(id->gvk, wanted.gvk));
+        FOR_IDS (id, *resource)
+            matches = matches || (wanted.space.len ? id_equals(id, &wanted)
+                                                   : str_eq(id->name, wanted.name) && gvk_is_same(id->gvk, wanted.gvk));
         if (matches && found)
             return render_fail(layer->render, var, "the var's objref matches more than one object");
         found = matches ? *resource : found;
@@ -80,6 +80,7 @@ static const Node *value_of(Layer *layer, const Node *var)
                      : render_refuse(layer->render, var, "%s has no field %.*s",
                                      id_text(layer->arena, &(*resource)->id), STR_ARG(written));
     }
+    layer_blame_gap(layer);
     return render_refuse(layer->render, var, "the objref of the var %.*s matches no object", STR_ARG(name));
 }
 
