@@ -32,7 +32,9 @@ def test_a_sound_dual_stack_cluster_has_no_findings(muster):
     networks = [{"cidr": "198.51.100.0/24"}, {"cidr": "2001:db8::/64"}]
     vips = {"apiVIP": "198.51.100.2", "apiVIPs": ["198.51.100.2", "2001:db8::2"], "ingressVIPs": ["198.51.100.3"]}
     node = {"bmcAddress": "idrac-virtualmedia+https://[2001:db8:1::1]/redfish/v1/Systems/1", **static("198.51.100.9")}
-    assert findings(muster, muster.write("s.yaml", site_config(node, machineNetwork=networks, **vips))) == []
+    node |= {"cpuset": "0-1, 52", "installerArgs": '["--save-partindex", "5"]', "ignitionConfigOverride": "{}"}
+    text = site_config(node, machineNetwork=networks, networkType="Cilium", **vips)
+    assert findings(muster, muster.write("s.yaml", text)) == []
 
 
 @pytest.mark.parametrize(
@@ -55,6 +57,13 @@ def test_a_sound_dual_stack_cluster_has_no_findings(muster):
         ({"apiVIP": "198.51.100.2", "apiVIPs": ["198.51.100.3"]}, "apiVIP:", "the first of apiVIPs"),
         ({"crSuppression": ["ManagedClustr"]}, "ManagedClustr", 'did you mean "ManagedCluster"'),
         ({"crSuppression": ["BareMetalHost"]}, "BareMetalHost", "only a node's crSuppression"),
+        ({"networkType": "OVNKubernets"}, "networkType", 'did you mean "OVNKubernetes"'),
+        ({"ignitionConfigOverride": '{"ignition": '}, "ignitionConfig", "must be JSON"),
+        ({"node": {"ignitionConfigOverride": "[]"}}, "ignitionConfig", "must be JSON"),
+        ({"node": {"installerArgs": "--append-karg a"}}, "installerArgs", "must be JSON"),
+        ({"node": {"cpuset": "0-1,5-3"}}, "cpuset", "is not a list of CPUs"),
+        ({"additionalNTPSources": ["ntp.example.com", "192.0.2.456"]}, "456", "is not an IP address"),
+        ({"proxy": {"noProxy": ".example.com,*,10.0.0.0/33"}}, "noProxy", '"10.0.0.0/33" is not a CIDR'),
         ({"extraManifests": {"searchPaths": ["gone"]}}, "gone", "no such file"),
     ],
 )
@@ -78,7 +87,7 @@ def test_repeats_are_found_across_files(muster):
 def test_a_finding_in_a_generated_resource_points_into_the_site_config(muster):
     text = site_config(clusterName="Edge")
     found = findings(muster, muster.write("s.yaml", text))
-    assert ("Namespace", line_of(text, "clusterName")) in [cause[:2] for cause in found]
+    assert [cause[:2] for cause in found] == [("Namespace", line_of(text, "clusterName"))]
 
 
 def test_a_shared_manifest_is_judged_once_at_its_own_line(muster):
@@ -109,3 +118,27 @@ def test_extra_manifests_are_checked_against_the_target(muster):
     path = muster.write("s.yaml", site_config())
     assert findings(muster, path) == []
     assert [found[0] for found in findings(muster, "--target", "openshift-4.12", path)] == ["ImageDigestMirrorSet"]
+
+
+def test_a_node_outside_the_machine_network_gets_a_note(muster):
+    def said(*addresses):
+        return muster("site", "--check", muster.write("s.yaml", site_config(static(*addresses)))).stdout
+
+    assert "none of this node's addresses is in the machine network" in said("198.51.101.9")
+    assert "machine network" not in said("198.51.101.9", "198.51.100.9")
+
+
+def test_every_site_config_of_a_file_is_checked(muster):
+    other = {"hostName": "b", "bmcAddress": "192.0.2.9", "bootMACAddress": ""}
+    text = "---\n".join([site_config(), config_map("c"), site_config(other, clusterName="b", apiVIP="nonsense")])
+    assert [cause[:2] for cause in findings(muster, muster.write("s.yaml", text))] == [
+        ("SiteConfig", line_of(text, "nonsense"))
+    ]
+
+
+def test_each_version_s_sites_are_checked_from_their_kustomization_s_folder(muster):
+    paths = sorted((ROOT / "examples/sites").glob("*/*.yaml"))
+    results = muster("site", "--check", "-o", "json", *paths).json()["results"]
+    assert [result["name"] for result in results if result["kind"] == "ManagedCluster"] == ["edge-1", "edge-2"]
+    assert [r["file"] for r in results if r["status"] != "valid"] == list(map(str, paths[1::2]))
+    assert findings(muster, *paths) == []

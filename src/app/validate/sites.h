@@ -20,4 +20,3 @@ typedef struct {
 
 // `render` is a new run, on a scratch arena.
 void site_review_file(SiteReview *review, Render *render, Str path, ReportPart *part);
-void site_review_document(SiteReview *review, Render *render, const Node *document, ReportPart *part);

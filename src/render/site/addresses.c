@@ -22,6 +22,10 @@ typedef struct {
     VEC(Network) networks;
     bool has_bad_machine_network;
     Map owners;  // of each address: who has it, as a C string
+
+    // Of the node at hand.
+    const Node *first_address;
+    bool may_be_on_machine_network;
 } Checker;
 
 Cause *site_cause(Findings *findings, const Field *field, const char *format, ...)
@@ -112,23 +116,30 @@ static void claim_address(Checker *checker, const Field *field, IpAddr address, 
         entry->constant = owner;
 }
 
+// The machine networks, if the address is in none of them. Otherwise, or if they are not known, nothing.
+static Str machine_networks_without(const Checker *checker, IpAddr address)
+{
+    StrList outside = {0};
+    FOR_EACH (network, &checker->networks) {
+        if (strcmp(network->list, "machineNetwork") != 0)
+            continue;
+        if (checker->has_bad_machine_network || ip_prefix_contains(network->prefix, address))
+            return STR("");
+        VEC_PUSH(checker->arena, &outside, network->text);
+    }
+    return str_join(checker->arena, outside.items, outside.len, STR(" and "));
+}
+
 static void check_vip(Checker *checker, const Field *field, const char *owner)
 {
     IpAddr address;
     if (!read_address(checker, field, &address))
         return;
     claim_address(checker, field, address, owner);
-    StrList outside = {0};
-    FOR_EACH (network, &checker->networks) {
-        if (strcmp(network->list, "machineNetwork") != 0)
-            continue;
-        if (ip_prefix_contains(network->prefix, address))
-            return;
-        VEC_PUSH(checker->arena, &outside, network->text);
-    }
-    if (outside.len && !checker->has_bad_machine_network)
-        site_cause(checker->findings, field, "%.*s is outside the machine network, %s", STR_ARG(node_text(field->node)),
-                   str_join(checker->arena, outside.items, outside.len, STR(" and ")).ptr);
+    Str outside = machine_networks_without(checker, address);
+    if (outside.len)
+        site_cause(checker->findings, field, "%.*s is outside the machine network, %.*s",
+                   STR_ARG(node_text(field->node)), STR_ARG(outside));
 }
 
 static void check_vips(Checker *checker, const Field *single, const Field *list, const char *owner)
@@ -223,6 +234,8 @@ static void check_static_addresses(Checker *checker, const Field *addresses, int
         IpAddr address;
         if (!read_address(checker, ip, &address))
             continue;
+        checker->first_address = checker->first_address ? checker->first_address : ip->node;
+        checker->may_be_on_machine_network |= machine_networks_without(checker, address).len == 0;
         if (address.size != size)
             site_cause(checker->findings, ip, "%s is not an %s address", quoted(checker, ip),
                        size == 4 ? "IPv4" : "IPv6");
@@ -238,11 +251,21 @@ static void check_node_network(Checker *checker, const Field *config, const char
 {
     const Field *interfaces = FIELD(config, "interfaces"), *routes = FIELD(FIELD(config, "routes"), "config");
     const Field *servers = FIELD(FIELD(FIELD(config, "dns-resolver"), "config"), "server");
+    checker->first_address = NULL;
+    checker->may_be_on_machine_network = false;
     FOR_ITEMS (item, interfaces->node) {
         const Field *interface = FIELD_ITEM(interfaces, item_index);
+        checker->may_be_on_machine_network |= node_bool(node_at(item, "ipv4.dhcp")) ||
+                                              node_bool(node_at(item, "ipv6.dhcp")) ||
+                                              node_bool(node_at(item, "ipv6.autoconf"));
         check_static_addresses(checker, FIELD(FIELD(interface, "ipv4"), "address"), 4, owner);
         check_static_addresses(checker, FIELD(FIELD(interface, "ipv6"), "address"), 16, owner);
     }
+    // An interface that the configuration leaves out may still get an address there.
+    if (checker->first_address && !checker->may_be_on_machine_network)
+        findings_note(checker->findings, &(Field){.node = checker->first_address},
+                      "none of this node's addresses is in the machine network, so it will not install unless DHCP "
+                      "gives it one");
     FOR_ITEMS (item, routes->node) {
         const Field *route = FIELD_ITEM(routes, item_index), *destination = FIELD(route, "destination");
         const Field *hop = FIELD(route, "next-hop-address");
@@ -255,13 +278,30 @@ static void check_node_network(Checker *checker, const Field *config, const char
         read_address(checker, FIELD_ITEM(servers, item_index), &(IpAddr){0});
 }
 
+// These may be names too, so only what looks like an address is judged.
+static void check_hosts(const Checker *checker, const Field *field)
+{
+    for (Str rest = node_string(field->node), host; str_next(&rest, ',', &host);) {
+        host = str_trim_space(host);
+        bool is_network = str_contains_byte(host, '/');
+        bool is_numeric = host.len && host.ptr[0] != '.' && str_trim(host, "0123456789.").len == 0;
+        if (is_network ? !ip_prefix_parse(host, &(IpPrefix){0}, NULL)
+                       : is_numeric && !ip_parse(host, &(IpAddr){0}, NULL))
+            site_cause(checker->findings, field, "%s is not %s", strconv_quote(checker->arena, host),
+                       is_network ? "a CIDR, such as 192.0.2.0/24" : "an IP address");
+    }
+}
+
 void addresses_check_cluster(Findings *findings, const Field *cluster)
 {
     Checker checker = {findings, findings->arena};
     check_networks(&checker, cluster);
     check_vips(&checker, FIELD(cluster, "apiVIP"), FIELD(cluster, "apiVIPs"), "an API VIP");
     check_vips(&checker, FIELD(cluster, "ingressVIP"), FIELD(cluster, "ingressVIPs"), "an ingress VIP");
-    const Field *nodes = FIELD(cluster, "nodes");
+    const Field *nodes = FIELD(cluster, "nodes"), *time_servers = FIELD(cluster, "additionalNTPSources");
+    check_hosts(&checker, FIELD(FIELD(cluster, "proxy"), "noProxy"));
+    FOR_ITEMS (item, time_servers->node)
+        check_hosts(&checker, FIELD_ITEM(time_servers, item_index));
     FOR_ITEMS (item, nodes->node) {
         const Field *node = FIELD_ITEM(nodes, item_index), *network = FIELD(node, "nodeNetwork");
         const Field *interfaces = FIELD(network, "interfaces");

@@ -1,6 +1,7 @@
 #include "render/site/check.h"
 
 #include "core/base/suggest.h"
+#include "core/doc/json.h"
 #include "core/gostd/strconv.h"
 #include "render/site/addresses.h"
 #include "render/site/standard.h"
@@ -54,6 +55,63 @@ static void check_role(Findings *findings, const Field *role)
                strconv_quote(findings->arena, nearest.typed), did_you_mean(findings->arena, nearest.best));
 }
 
+// Partners' plugins have names of their own, so only a near miss is a mistake.
+static void check_network_type(Findings *findings, const Field *type)
+{
+    Suggestion nearest = {.typed = node_string(type->node)};
+    suggestion_offer(&nearest, STR("OVNKubernetes"));
+    suggestion_offer(&nearest, STR("OpenShiftSDN"));
+    if (nearest.best.len && !str_eq(nearest.best, nearest.typed))
+        site_cause(findings, type, "unknown network type %s%s", strconv_quote(findings->arena, nearest.typed),
+                   did_you_mean(findings->arena, nearest.best));
+}
+
+// JSON within a string, which the hub stores unread and the installer then refuses.
+static void check_json(Findings *findings, const Field *field, NodeKind kind, const char *example)
+{
+    if (node_string(field->node).len == 0)
+        return;
+    Error err;
+    const Node *value = json_parse(findings->arena, node_string(field->node), DIALECT_KUBECTL, &err);
+    if (!node_is(value, kind))
+        site_cause(findings, field, "this must be JSON such as %s%s%s", example, value ? "" : ": ",
+                   value ? "" : err.message);
+}
+
+static void check_ignition(Findings *findings, const Field *record)
+{
+    check_json(findings, FIELD(record, "ignitionConfigOverride"), NODE_MAP, "{\"ignition\": {\"version\": \"3.2.0\"}}");
+}
+
+static bool is_cpu_range(Str range)
+{
+    Str from, to;
+    uint64_t first, last;
+    if (!str_cut(range, '-', &from, &to))
+        to = from;
+    return strconv_parse_uint(from, 10, &first) == PARSE_OK && strconv_parse_uint(to, 10, &last) == PARSE_OK &&
+           first <= last;
+}
+
+static void check_cpuset(Findings *findings, const Field *cpuset)
+{
+    bool sound = true;
+    for (Str rest = node_string(cpuset->node), range; rest.len && str_next(&rest, ',', &range);)
+        sound &= is_cpu_range(str_trim_space(range));
+    if (!sound)
+        site_cause(findings, cpuset, "%s is not a list of CPUs, such as 0-1,52-53",
+                   strconv_quote(findings->arena, node_string(cpuset->node)));
+}
+
+static void check_node(Findings *findings, const Field *node)
+{
+    check_kinds(findings, node, ON_NODE);
+    check_role(findings, FIELD(node, "role"));
+    check_cpuset(findings, FIELD(node, "cpuset"));
+    check_ignition(findings, node);
+    check_json(findings, FIELD(node, "installerArgs"), NODE_LIST, "[\"--append-karg\", \"nameserver=192.0.2.53\"]");
+}
+
 void site_check(Findings *findings, const Site *site)
 {
     FOR_EACH (key, &site->unknown_keys)
@@ -64,10 +122,10 @@ void site_check(Findings *findings, const Site *site)
         const Field *cluster = FIELD_ITEM(clusters, item_index), *nodes = FIELD(cluster, "nodes");
         check_kinds(findings, cluster, ON_CLUSTER);
         addresses_check_cluster(findings, cluster);
-        FOR_ITEMS (node, nodes->node) {
-            check_kinds(findings, FIELD_ITEM(nodes, node_index), ON_NODE);
-            check_role(findings, FIELD(FIELD_ITEM(nodes, node_index), "role"));
-        }
+        check_network_type(findings, FIELD(cluster, "networkType"));
+        check_ignition(findings, cluster);
+        FOR_ITEMS (node, nodes->node)
+            check_node(findings, FIELD_ITEM(nodes, node_index));
     }
 }
 
