@@ -1,6 +1,7 @@
 """What `muster template` and `muster validate CHART` add to Helm, and what they do with bad input."""
 
 import json
+import re
 import subprocess
 import tarfile
 
@@ -255,3 +256,30 @@ def test_values_read_the_same_however_they_were_saved(muster, encode):
 def test_a_large_file_loses_its_byte_order_mark_too(muster):
     files = {"plain": b"x" * 20000, "marked": b"\xef\xbb\xbf" + b"x" * 20000}
     assert render(muster, 'a: {{ eq (.Files.Get "plain") (.Files.Get "marked") }}', **files).stdout.endswith("true\n")
+
+
+def test_every_flag_of_helm_s_is_known(muster):
+    usage = subprocess.run(["helm", "template", "--help"], check=True, capture_output=True, text=True).stdout
+    flags = re.findall(r"^ +(?:(-\w), )?(--[\w-]+)", usage[usage.index("\nFlags:") :], re.MULTILINE)
+    assert len(flags) > 60
+    for flag in filter(None, sum(flags, ())):
+        assert "unknown flag" not in muster("template", flag, "no-chart").stderr
+
+
+def test_flags_for_installing_change_nothing(muster):
+    flags = ["--wait", "--wait=legacy", "--server-side=false", "--dry-run", "-l", "a=b", "--qps", "5", "--force"]
+    assert render(muster, "a: b", *flags).stdout == render(muster, "a: b").stdout != ""
+
+
+@pytest.mark.parametrize(
+    "template, hint",
+    [
+        ("{{ range list 1 }}{{ .Values.a }}{{ end }}", "write $.Values"),
+        ('{{ with dict "k" 1 }}{{ .Release.Name }}{{ end }}', "write $.Release"),
+        ('{{ define "c.labels" }}a{{ end }}{{ include "c.lables" . }}', 'did you mean "c.labels"?'),
+        ('{{ define "c.labels" }}a{{ end }}{{ template "c.label" }}', 'did you mean "c.labels"?'),
+    ],
+)
+def test_common_slips_get_a_hint(muster, template, hint):
+    outcome = render(muster, template)
+    assert outcome.code == 1 and hint in outcome.stderr

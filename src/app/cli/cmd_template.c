@@ -11,13 +11,13 @@ typedef struct {
     bool uses_release_name, skips_schemas;
 
     // Helm's flags that change nothing here, and those that need a network or a plugin.
-    bool ignored_flag, needs_network;
+    bool ignored_flag, generates_name, needs_network;
     Str ignored_text, remote, dry_run;
 } Settings;
 
-#define IGNORED_FLAG(name, letter) \
+#define IGNORED_FLAG(name) \
     { \
-        name, letter, OPTION_FLAG, offsetof(Settings, ignored_flag) \
+        name, 0, OPTION_FLAG, offsetof(Settings, ignored_flag) \
     }
 #define IGNORED_TEXT(name) \
     { \
@@ -58,26 +58,55 @@ static const Option options[] = {
     {"post-renderer", 0, OPTION_TEXT, offsetof(Settings, remote), "PLUGIN"},
     {"dry-run", 0, OPTION_TEXT, offsetof(Settings, dry_run), "MODE"},
 
-    IGNORED_FLAG("atomic", 0),
-    IGNORED_FLAG("create-namespace", 0),
-    IGNORED_FLAG("debug", 0),
-    IGNORED_FLAG("devel", 0),
-    IGNORED_FLAG("disable-openapi-validation", 0),
-    IGNORED_FLAG("generate-name", 'g'),
-    IGNORED_FLAG("hide-notes", 0),
-    IGNORED_FLAG("render-subchart-notes", 0),
-    IGNORED_FLAG("replace", 0),
-    IGNORED_FLAG("rollback-on-failure", 0),
-    IGNORED_FLAG("skip-crds", 0),
-    IGNORED_FLAG("take-ownership", 0),
-    IGNORED_FLAG("wait", 0),
-    IGNORED_FLAG("wait-for-jobs", 0),
+    {"generate-name", 'g', OPTION_FLAG, offsetof(Settings, generates_name)},
+    {"labels", 'l', OPTION_TEXT, offsetof(Settings, ignored_text), "VALUE"},
+    IGNORED_FLAG("atomic"),
+    IGNORED_FLAG("create-namespace"),
+    IGNORED_FLAG("debug"),
+    IGNORED_FLAG("devel"),
+    IGNORED_FLAG("disable-openapi-validation"),
+    IGNORED_FLAG("force"),
+    IGNORED_FLAG("force-conflicts"),
+    IGNORED_FLAG("force-replace"),
+    IGNORED_FLAG("hide-notes"),
+    IGNORED_FLAG("insecure-skip-tls-verify"),
+    IGNORED_FLAG("kube-insecure-skip-tls-verify"),
+    IGNORED_FLAG("pass-credentials"),
+    IGNORED_FLAG("plain-http"),
+    IGNORED_FLAG("render-subchart-notes"),
+    IGNORED_FLAG("replace"),
+    IGNORED_FLAG("rollback-on-failure"),
+    IGNORED_FLAG("server-side"),
+    IGNORED_FLAG("skip-crds"),
+    IGNORED_FLAG("take-ownership"),
+    IGNORED_FLAG("wait-for-jobs"),
+    IGNORED_TEXT("burst-limit"),
+    IGNORED_TEXT("ca-file"),
+    IGNORED_TEXT("cert-file"),
+    IGNORED_TEXT("color"),
+    IGNORED_TEXT("colour"),
+    IGNORED_TEXT("content-cache"),
     IGNORED_TEXT("description"),
+    IGNORED_TEXT("key-file"),
+    IGNORED_TEXT("keyring"),
+    IGNORED_TEXT("kube-apiserver"),
+    IGNORED_TEXT("kube-as-group"),
+    IGNORED_TEXT("kube-as-user"),
+    IGNORED_TEXT("kube-ca-file"),
     IGNORED_TEXT("kube-context"),
+    IGNORED_TEXT("kube-tls-server-name"),
+    IGNORED_TEXT("kube-token"),
     IGNORED_TEXT("kubeconfig"),
-    IGNORED_TEXT("labels"),
+    IGNORED_TEXT("password"),
+    IGNORED_TEXT("post-renderer-args"),
+    IGNORED_TEXT("qps"),
+    IGNORED_TEXT("registry-config"),
+    IGNORED_TEXT("repository-cache"),
+    IGNORED_TEXT("repository-config"),
     IGNORED_TEXT("timeout"),
+    IGNORED_TEXT("username"),
     IGNORED_TEXT("version"),
+    IGNORED_TEXT("wait"),
     {0},
 };
 
@@ -126,9 +155,9 @@ static bool render(Arena *arena, Settings *settings, Str path, Str *output, Char
 
 static int run(Invocation *call)
 {
-    FOR_EACH (argument, &call->arguments)  // Helm's --dry-run has a value only after "=".
-        if (str_is(*argument, "--dry-run"))
-            *argument = STR("--dry-run=client");
+    FOR_EACH (argument, &call->arguments)  // These have a value only after "=".
+        if (str_is(*argument, "--dry-run") || str_is(*argument, "--wait"))
+            *argument = str_format(call->arena, "%s=", argument->ptr);
     Settings settings = {.release.namespace = str_from(getenv("HELM_NAMESPACE"))};
     if (!options_parse(call, &settings))
         return call->exit_code;
@@ -141,6 +170,8 @@ static int run(Invocation *call)
         return command_usage_error(call, "name one chart, which is a folder or a .tgz, after an optional release name");
     if (call->operands.len == 2 && settings.name_template.len > 0)
         return command_usage_error(call, "cannot set --name-template and also specify a name");
+    if (call->operands.len == 2 && settings.generates_name)
+        return command_usage_error(call, "cannot set --generate-name and also specify a name");
     if (settings.output_folder.len > 0 && settings.shown_templates.len > 0)
         return command_usage_error(call, "--show-only and --output-dir cannot be used together");
     settings.release.schemas = settings.skips_schemas ? SCHEMAS_SKIPPED : SCHEMAS_WHOLE;

@@ -248,6 +248,16 @@ static COLD void hint_at_missing_key(Execution *e, const Operand *operand, size_
     e->run->error.hint = buf_str(&hint);
 }
 
+// Within `range` and `with`, dot is no longer what the template was given.
+static COLD void hint_at_dollar(Execution *e, const Operand *operand)
+{
+    TmplValue given = e->slots[SLOT_OF_DOLLAR];
+    Str name = operand->fields[0];
+    if (operand->kind == OPERAND_DOT && tmpl_kind(given) == TMPL_MAP && tmpl_map_find(given.map, name))
+        e->run->error.hint =
+            str_format(e->run->arena, "range or with has changed the dot here; write $.%.*s", STR_ARG(name));
+}
+
 // `holder` is the value that the receiver was found in, if this is not the operand's first field.
 static COLD bool fail_at_field(Execution *e, const Operand *operand, size_t index, TmplValue receiver, TmplValue holder)
 {
@@ -255,11 +265,13 @@ static COLD bool fail_at_field(Execution *e, const Operand *operand, size_t inde
     bool is_boxed = index > 0 ? tmpl_kind(holder) == TMPL_MAP && !holder.type->element
                               : operand->kind == OPERAND_DOT && e->dot_is_boxed;
     const char *type = is_boxed || tmpl_kind(receiver) == TMPL_NIL ? "interface {}" : receiver.type->name;
-    if (tmpl_kind(receiver) != TMPL_NIL && (!tmpl_is_pointer(receiver) || receiver.fields))
-        return execution_fail(e, "can't evaluate field %.*s in type %s", STR_ARG(name), type);
-    if (tmpl_kind(holder) == TMPL_MAP)
+    bool is_nil = tmpl_kind(receiver) == TMPL_NIL || (tmpl_is_pointer(receiver) && !receiver.fields);
+    if (is_nil && tmpl_kind(holder) == TMPL_MAP)
         hint_at_missing_key(e, operand, index - 1, holder.map);
-    return execution_fail(e, "nil pointer evaluating %s.%.*s", type, STR_ARG(name));
+    if (index == 0 || (index == 1 && tmpl_kind(holder) == TMPL_MAP && !tmpl_map_find(holder.map, operand->fields[0])))
+        hint_at_dollar(e, operand);
+    return is_nil ? execution_fail(e, "nil pointer evaluating %s.%.*s", type, STR_ARG(name))
+                  : execution_fail(e, "can't evaluate field %.*s in type %s", STR_ARG(name), type);
 }
 
 static bool read_map(Execution *e, TmplValue map, Str key, TmplValue *result)

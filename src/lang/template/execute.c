@@ -1,3 +1,4 @@
+#include "core/base/suggest.h"
 #include "core/gostd/strconv.h"
 #include "lang/template/execution.h"
 #include "lang/template/print.h"
@@ -50,6 +51,15 @@ static const Template *find_template(const TmplRun *run, Str name)
     }
     const Template *template = map_get(&run->set->templates, name);
     return template ? template : blank;
+}
+
+static COLD void hint_at_near_template(TmplRun *run, Str name)
+{
+    Suggestion nearest = {.typed = name};
+    FOR_EACH (entry, &run->set->templates)
+        suggestion_offer(&nearest, entry->key);
+    if (nearest.best.len > 0)
+        run->error.hint = str_format(run->arena, "did you mean %s?", strconv_quote(run->arena, nearest.best));
 }
 
 static bool execute_template(TmplRun *run, const Template *template, TmplValue dot, Trace *trace)
@@ -173,8 +183,10 @@ static bool execute_call(Execution *e, TmplValue dot, const Statement *call)
 {
     Arena *arena = e->run->arena;
     const Template *template = find_template(e->run, call->text);
-    if (!template)
+    if (!template) {
+        hint_at_near_template(e->run, call->text);
         return fail_at_call(e, call, str_format(arena, "template %s not defined", strconv_quote(arena, call->text)));
+    }
     TmplValue argument = {0};
     if (call->pipeline && !evaluate_pipeline(e, dot, call->pipeline, &argument))
         return false;
@@ -235,6 +247,7 @@ bool tmpl_execute(TmplRun *run, Str name, TmplValue dot, Str *output)
     if (template)
         return execute_to_string(run, template, dot, output);
     run->error = (TmplError){0};
+    hint_at_near_template(run, name);
     Str message = str_format(run->arena, "template: no template %s", strconv_quote(run->arena, name));
     VEC_PUSH(run->arena, &run->error.frames, (TmplFrame){.message = message});
     return false;
