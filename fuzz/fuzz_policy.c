@@ -32,7 +32,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
 
     // The agent evaluates whatever its server lets through, so the shape is not checked first.
-    policy_check(&arena, store_cluster(store), &(FoundPolicy){policy_respelt(&arena, policy)});
+    const Target *target = target_open(&arena, STR(TARGET_DEFAULT), &err);
+    policy_check(&arena, store_cluster(store), target, &(FoundPolicy){policy_respelt(&arena, policy)});
     for (int round = 0; round < 2; round++) {
         Evaluation evaluation =
             policy_evaluate(&arena, store_cluster(store), policy, (EvaluateOptions){.enforce = true});

@@ -361,3 +361,34 @@ def test_a_test_never_passes_by_accident(muster):
     assert muster("policy", "test", "t").code == 2
     muster.write("t/expected.yaml", "compliant: NonCompliant")
     assert muster("policy", "test", "t").code == 1
+
+
+def test_names_and_keys_made_of_a_secret_are_not_shown(muster):
+    value = '{{ fromSecret "default" "s" "k" | base64dec }}'
+    wanted = [obj("ConfigMap", value), obj("ConfigMap", "c", value), obj("ConfigMap", "c", data={value: "v"})]
+    cluster = [obj("Secret", "s", data={"k": encoded(SECRET)}), obj("ConfigMap", "c", data={"a": "b"})]
+    outcome = run(muster, "check", policy(*map(template, wanted)), *cluster)
+    assert outcome.stdout.count(": error: ") == 3 and "configmaps [[redacted]] not found" in outcome.stdout
+    assert SECRET not in outcome.stdout
+
+
+@pytest.mark.parametrize(
+    "definition, hint",
+    [
+        (obj("Configmap", "c"), 'did you mean "ConfigMap"?'),
+        (obj("CronJob", "c", api="batch/v1beta1"), "batch/v1 "),
+        (obj("ConfigMap", "{{ fromConfigmap 1 }}"), 'did you mean "fromConfigMap"?'),
+    ],
+)
+def test_a_faulty_template_gets_a_hint(muster, definition, hint):
+    [result] = check(muster, policy(template(definition)))
+    assert hint in result["causes"][0]["hint"] + " "
+
+
+def test_a_selector_alone_selects_namespaces(muster):
+    namespaces = [obj("Namespace", name, None, labels={"name": name}) for name in ("test1", "test2", "test3")]
+    term = {"key": "name", "operator": "In", "values": ["test1", "test2"]}
+    outcome = run(muster, "namespaces", {"namespaceSelector": {"matchExpressions": term}}, *namespaces)
+    assert (outcome.code, outcome.stdout) == (0, "test1\ntest2\n") and "Warning: policy.yaml:3:" in outcome.stderr
+    assert "policy.yaml:3:" in run(muster, "namespaces", {"namespaceSelector": {"include": ["t["]}}, *namespaces).stderr
+    assert run(muster, "dryrun", {"namespaceSelector": {"include": ["*"]}}, *namespaces).code == 2

@@ -24,12 +24,12 @@ static const Option check_options[] = {
     {0},
 };
 
-static void check_all(Cluster *cluster, const FoundPolicies *policies, Report *report)
+static void check_all(Cluster *cluster, const Target *target, const FoundPolicies *policies, Report *report)
 {
     CLEANUP(report_part_free) ReportPart part = {0};
     FOR_EACH (found, policies) {
         AUTO_ARENA Arena arena = {0};
-        Result result = policy_check(&arena, cluster, found);
+        Result result = policy_check(&arena, cluster, target, found);
         report_add(report, &part, &result);
         report_commit(report, &part);
     }
@@ -57,7 +57,8 @@ static int run_check(Invocation *call)
     Report report = report_for(&settings.report);
     report_use_words(&report, &words);
     report_begin(&report);
-    check_all(cluster, &policies, &report);
+    Str target = settings.snapshot.target.len ? settings.snapshot.target : STR(TARGET_DEFAULT);
+    check_all(cluster, target_open(call->arena, target, &err), &policies, &report);
     return command_end_report(call, &report);
 }
 

@@ -10,7 +10,7 @@
 
 typedef struct {
     Str policy, mappings;
-    bool from_cluster;
+    bool from_cluster, selector_suffices;
     KubeconfigChoice kubeconfig;
 } Input;
 
@@ -61,7 +61,7 @@ static Cluster *open_input(const Invocation *call, const Input *input, const Nod
                   input->policy.len ? "--from-cluster takes no input files" : "required flag(s) \"policy\" not set");
         return NULL;
     }
-    if (!(*policy = dryrun_read_policy(call->arena, input->policy, ignored, err))) {
+    if (!(*policy = dryrun_read_policy(call->arena, input->policy, input->selector_suffices, ignored, err))) {
         error_wrap(err, "unable to read input policy");
         return NULL;
     }
@@ -276,6 +276,7 @@ static bool add_explained(Buf *out, Cluster *cluster, const NamespaceSelector *s
 static int run_namespaces(Invocation *call)
 {
     NamespacesSettings settings = {input_from_environment()};
+    settings.input.selector_suffices = true;
     if (!options_parse(call, &settings))
         return call->exit_code;
     Error err;
@@ -296,7 +297,8 @@ const Command policy_namespaces_command = {
     .name = "namespaces",
     .summary = "print the namespaces that a policy's namespaceSelector selects",
     .operands = "[FILE|FOLDER|-]...",
-    .description = "Exit codes: 0 even if nothing is selected, 1 for a bad selector, 2 for unreadable input.",
+    .description = "The file of -p may also hold just the namespaceSelector.\n"
+                   "Exit codes: 0 even if nothing is selected, 1 for a bad selector, 2 for unreadable input.",
     .examples = "muster policy namespaces -p policy.yaml namespaces.yaml\n"
                 "kubectl get namespaces -o yaml | muster policy namespaces --explain -p policy.yaml\n",
     .options = namespaces_options,

@@ -1,5 +1,6 @@
 #include "app/policy/check.h"
 
+#include "api/catalog/lifecycle.h"
 #include "api/kube/object.h"
 #include "app/policy/surprises.h"
 #include "core/doc/json_write.h"
@@ -12,10 +13,18 @@ enum { LONGEST_SHOWN_VALUE = 200, NAMED_FIELDS = 5 };
 typedef struct {
     Arena *arena;
     Cluster *cluster;
+    const Target *target;
     Result result;
     Surprises surprises;
     const TemplateResult *template;
+    const Secrecy *secrets;
 } Checker;
+
+// For a name or a path, which a template may have made of a Secret's value.
+static Str discreet(const Checker *checker, Str text)
+{
+    return checker->template->hides_values ? secrecy_scrub(checker->secrets, text) : text;
+}
 
 static Str shown(const Checker *checker, const Node *value)
 {
@@ -30,8 +39,9 @@ static Str shown(const Checker *checker, const Node *value)
 
 static Str subject_of(const Checker *checker, const Finding *finding)
 {
-    return str_format(checker->arena, "%.*s %.*s%s%.*s", STR_ARG(checker->template->resource.kind),
-                      STR_ARG(finding->namespace), finding->namespace.len ? "/" : "", STR_ARG(finding->name));
+    Str namespace = discreet(checker, finding->namespace), name = discreet(checker, finding->name);
+    return str_format(checker->arena, "%.*s %.*s%s%.*s", STR_ARG(checker->template->resource.kind), STR_ARG(namespace),
+                      namespace.len ? "/" : "", STR_ARG(name));
 }
 
 static Str where_in_object(Arena *arena, const Node *node)
@@ -67,11 +77,11 @@ static Str report_differences(Checker *checker, const Finding *finding)
         Str message = str_format(arena, "%.*s %.*s", STR_ARG(subject_of(checker, finding)),
                                  STR_ARG(describe(checker, difference)));
         Cause *cause = result_add_violation(arena, &checker->result, node_position(difference->in_policy), message);
-        cause->field = difference->path;
+        cause->field = discreet(checker, difference->path);
         cause->hint = where_in_object(arena, difference->in_object);
         surprises_of_difference(&checker->surprises, checker->template, difference);
         if (paths.len <= NAMED_FIELDS && !str_has_prefix(difference->path, STR("status.")))
-            VEC_PUSH(arena, &paths, paths.len < NAMED_FIELDS ? difference->path : STR("and more"));
+            VEC_PUSH(arena, &paths, paths.len < NAMED_FIELDS ? discreet(checker, difference->path) : STR("and more"));
     }
     return str_join(arena, paths.items, paths.len, STR(", "));
 }
@@ -80,7 +90,8 @@ static Str report_differences(Checker *checker, const Finding *finding)
 static void report_whole_object(Checker *checker, const Finding *finding)
 {
     Finding copy = *finding;
-    copy.label = finding->existing ? finding->name : finding->label;
+    copy.label = discreet(checker, finding->existing ? finding->name : finding->label);
+    copy.namespace = discreet(checker, finding->namespace);
     TemplateResult alone = {.resource = checker->template->resource, .findings = {&copy, 1}};
     Cause *cause = result_add_violation(checker->arena, &checker->result, node_position(finding->desired),
                                         template_condition(checker->arena, &alone, false).message);
@@ -155,6 +166,16 @@ Str template_error_without_source(Str message)
     return str_trim_prefix(str_trim_left(rest, "0123456789: "), STR("executing \"tmpl\" "));
 }
 
+static void report_fault(Checker *checker, const TemplateResult *template)
+{
+    const Node *definition = template->template.definition;
+    Cause *cause = result_add_violation(checker->arena, &checker->result, template->place,
+                                        template_error_without_source(template->condition.message));
+    cause->hint = template->unknown_kind ? kind_unserved_hint(checker->arena, checker->target,
+                                                              object_api_version(definition), object_kind(definition))
+                                         : template->hint;
+}
+
 static void check_template(Checker *checker, const TemplateResult *template)
 {
     Arena *arena = checker->arena;
@@ -177,18 +198,18 @@ static void check_template(Checker *checker, const TemplateResult *template)
     FOR_EACH (finding, &template->findings)
         check_finding(checker, finding);
     if (!template->condition.compliant && (template->failed || template->findings.len == 0))
-        result_add_violation(arena, &checker->result, template->place,
-                             template_error_without_source(template->condition.message));
+        report_fault(checker, template);
 }
 
-Result policy_check(Arena *arena, Cluster *cluster, const FoundPolicy *found)
+Result policy_check(Arena *arena, Cluster *cluster, const Target *target, const FoundPolicy *found)
 {
-    Checker checker = {arena, cluster, found->result, {arena}};
+    Checker checker = {arena, cluster, target, found->result, {arena}};
     if (!found->policy)
         return found->result;
     checker.result.warnings.cap = checker.result.warnings.len;  // so that adding makes a copy
     Evaluation evaluation =
         policy_evaluate(arena, cluster, found->policy, (EvaluateOptions){.skip_diffs = true, .keep_places = true});
+    checker.secrets = &evaluation.secrets;
     surprises_of_selectors(&checker.surprises, &evaluation);
     FOR_EACH (template, &evaluation.templates)
         check_template(&checker, template);

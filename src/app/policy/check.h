@@ -1,11 +1,12 @@
 // `muster policy check`: a policy's violations field by field, and a preview of what enforcing it would do.
 #pragma once
 
+#include "api/catalog/target.h"
 #include "api/kube/cluster.h"
 #include "app/policy/policies.h"
 
 // Violations and errors are the result's causes, the preview is its notes, and surprises are its warnings.
-Result policy_check(Arena *arena, Cluster *cluster, const FoundPolicy *found);
+Result policy_check(Arena *arena, Cluster *cluster, const Target *target, const FoundPolicy *found);
 
 // A template's error quotes all its source, which is needless where a place is given.
 Str template_error_without_source(Str message);

@@ -54,7 +54,18 @@ static bool find_policy(Arena *arena, const Document *document, const Node **pol
     return policy_check_shape(arena, *policy, err);
 }
 
-const Node *dryrun_read_policy(Arena *arena, Str path, size_t *ignored, Error *err)
+static const Node *around_bare_selector(Arena *arena, const Node *root)
+{
+    const Node *selector = node_get(root, STR("namespaceSelector"));
+    if (!selector || object_kind(root).len)
+        return root;
+    Node policy =
+        *MAP_OF(arena, {"apiVersion", .text = STR(POLICY_API_VERSION)}, {"kind", .text = STR("ConfigurationPolicy")},
+                {"spec", MAP_OF(arena, {"namespaceSelector", selector})});
+    return node_place(arena_copy(arena, &policy, sizeof policy), root);
+}
+
+const Node *dryrun_read_policy(Arena *arena, Str path, bool selector_suffices, size_t *ignored, Error *err)
 {
     Str bytes;
     Document document;
@@ -62,8 +73,11 @@ const Node *dryrun_read_policy(Arena *arena, Str path, size_t *ignored, Error *e
     *ignored = 0;
     if (!file_read(arena, str_to_c(arena, path), &bytes, err))
         return NULL;
-    if (!yaml_read(arena, source_new(arena, path, encoding_to_utf8(arena, bytes)), DIALECT_KUBECTL, &document, err) ||
-        !find_policy(arena, &document, &policy, ignored, err)) {
+    bool parsed =
+        yaml_read(arena, source_new(arena, path, encoding_to_utf8(arena, bytes)), DIALECT_KUBECTL, &document, err);
+    if (parsed && selector_suffices)
+        document.root = around_bare_selector(arena, document.root);
+    if (!parsed || !find_policy(arena, &document, &policy, ignored, err)) {
         error_wrap(err, "%.*s:%u:%u", STR_ARG(path), err->line, err->column);
         return NULL;
     }

@@ -5,7 +5,8 @@
 #include "fleet/policy/evaluate.h"
 
 // The first ConfigurationPolicy of the file's first document, read strictly. `ignored` counts the further ones.
-const Node *dryrun_read_policy(Arena *arena, Str path, size_t *ignored, Error *err);
+// With `selector_suffices`, a document that has a `namespaceSelector` and no kind stands for a policy with that.
+const Node *dryrun_read_policy(Arena *arena, Str path, bool selector_suffices, size_t *ignored, Error *err);
 
 // Stdin unless it is a terminal or a device, then each file, and each folder's files without going deeper.
 Cluster *dryrun_open_files(Arena *arena, const StrList *operands, Str mappings_path, Error *err);

@@ -57,6 +57,7 @@ static bool fail_to_resolve(Evaluator *evaluator, TemplateResult *result, Str er
     evaluator->evaluation.retry |= evaluator->resolver.cluster_failed;
     if (evaluator->resolver.error_place.line)
         result->place = evaluator->resolver.error_place;
+    result->hint = evaluator->resolver.error_hint;
     return fail(evaluator, result, TEMPLATE_ERROR, error);
 }
 
@@ -439,6 +440,7 @@ Evaluation policy_evaluate(Arena *arena, Cluster *cluster, const Node *policy, E
         evaluator.resolver.find_cipher = find_cipher;
 
     evaluate_templates(&evaluator);
+    evaluator.evaluation.secrets = evaluator.secrecy;
     evaluator.evaluation.compliance = COMPLIANT;
     FOR_EACH (result, &evaluator.evaluation.templates) {
         if (!result->condition.compliant)

@@ -9,6 +9,7 @@
 
 #include "fleet/policy/namespaces.h"
 #include "fleet/policy/policy.h"
+#include "fleet/policy/secrecy.h"
 
 // In the order in which a message lists them.
 typedef enum {
@@ -69,6 +70,7 @@ typedef struct {
     bool redacts_diffs;
     bool hides_values;  // The same, except that a ConfigMap is no secret to those who have its file.
     bool failed;        // it could not be evaluated; `condition` says why
+    Str hint;           // on mending a Go template that failed
     Position place;     // of the cause, if the template failed or gave no objects
     bool unknown_kind;  // which is why it failed
 } TemplateResult;
@@ -92,6 +94,7 @@ typedef struct {
     NamespaceSelector selector;
     bool selector_used;
     StrList namespaces;  // what it selected
+    Secrecy secrets;     // the values that were read, which a template may have made into names and keys
 } Evaluation;
 
 Evaluation policy_evaluate(Arena *arena, Cluster *cluster, const Node *policy, EvaluateOptions options);

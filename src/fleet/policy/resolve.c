@@ -95,6 +95,7 @@ const PreparedTemplate *template_prepare(Arena *arena, Resolver *resolver, const
         yaml_write(&yaml, source, (YamlWriteOptions){YAML_WRITE_V3_0_1, .indent = 2}, NULL);
     Str text = buf_str(&yaml);
     resolver->error_place = node_position(source);
+    resolver->error_hint = STR("");
     if (!rewrite_decrypt(arena, resolver, &text, &err)) {
         *error = str_copy(arena, error_text(&err));
         return NULL;
@@ -110,6 +111,7 @@ const PreparedTemplate *template_prepare(Arena *arena, Resolver *resolver, const
     if (tmpl_parse(template->set, template->text, &parse_error))
         return template;
     resolver->error_place = place_of_error(template, &parse_error);
+    resolver->error_hint = parse_error.hint;
     *error = failure(arena, "failed to parse the template JSON string", source, tmpl_error_text(arena, &parse_error));
     return NULL;
 }

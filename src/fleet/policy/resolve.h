@@ -26,6 +26,7 @@ typedef struct {
     bool skipped;          // the latest run called skipObject
     bool cluster_failed;   // a lookup failed for a reason that may pass
     Position error_place;  // in the policy, of the latest failure
+    Str error_hint;        // if that was a failure to parse
 } Resolver;
 
 // A field of the struct that a template sees as its dot.
