@@ -52,6 +52,10 @@ def test_kubernetes_libraries(muster, expression):
         ("[1].all(i, x, i < x)", ["--target", "1.29"], "Kubernetes 1.33 is the first release"),
         ("math.abs(1)", [], "no release of Kubernetes has this"),
         ("1 = 1", [], "compare with =="),
+        ("self.a", [], "--self FILE"),
+        ("self == oldSelf", ["--var", "self=1"], "--old-self FILE"),
+        ("[1].contains(1)", [], "item in list"),
+        ("\u201ca\u201d == 'a'", [], "straight quotes"),
     ],
 )
 def test_compile_errors_have_hints(muster, expression, flags, hint):
@@ -165,3 +169,14 @@ def test_repl_on_a_terminal_edits_lines_and_keeps_history(tmp_path):
         os.close(ours)
         os.close(theirs)
     assert "7" in (tmp_path / "muster/cel-history").read_text()
+
+
+def test_self_is_one_document(muster):
+    assert evaluate(muster, "self.a", "--self", muster.write("s", "---\n---\na: 1\n---\n"))["value"] == {"int": "1"}
+    outcome = muster("cel", "eval", "--self", muster.write("s", "a: 1\n---\na: 2\n"), "self.a")
+    assert outcome.code == 2 and "s:3:1: a second document" in outcome.stderr
+
+
+def test_exit_leaves_the_repl(muster):
+    outcome = muster("cel", "repl", stdin="exit\n1 + 1\n")
+    assert (outcome.code, outcome.stdout) == (0, "")

@@ -145,6 +145,8 @@ static void help(Repl *repl, Str nothing)
 
 static void run_line(Repl *repl, Str line)
 {
+    if (str_is(line, "exit") || str_is(line, "quit"))
+        line = STR(":quit");
     if (!str_has_prefix(line, STR(":"))) {
         if (token_scan(line, 0).kind != TOKEN_END)
             evaluate(repl, line);

@@ -3,10 +3,12 @@
 #include "api/kubecel/kubecel.h"
 #include "api/schema/coerce.h"
 #include "core/base/file.h"
+#include "core/base/suggest.h"
 #include "core/doc/encoding.h"
 #include "core/doc/json.h"
 #include "core/doc/yaml.h"
 #include "core/gostd/strconv.h"
+#include "render/input/render.h"
 
 enum { ENV_KUBERNETES, ENV_EXTENDED };
 
@@ -47,6 +49,25 @@ void cel_session_bind(CelSession *session, Str name, const CelType *type, CelVal
     VEC_PUSH(session->arena, &session->values, value);
 }
 
+// Empty documents do not count, and neither does a comment before the first "---".
+static const Node *only_document(Arena *arena, Str text, Dialect dialect, Error *err)
+{
+    YamlReader reader = yaml_reader(arena, source_new(arena, STR(""), text), dialect);
+    const Node *only = node_new_null(arena);
+    Document document;
+    ReadStatus status;
+    while ((status = yaml_reader_next(&reader, &document, err)) == READ_DOCUMENT) {
+        if (node_is_null(document.root))
+            continue;
+        if (!node_is_null(only)) {
+            error_at(err, document.root->line, document.root->column, "a second document starts here; give only one");
+            return NULL;
+        }
+        only = document.root;
+    }
+    return status == READ_END ? only : NULL;
+}
+
 static const Node *read_document(Arena *arena, const char *path, Dialect dialect, Error *err)
 {
     Str text;
@@ -55,7 +76,7 @@ static const Node *read_document(Arena *arena, const char *path, Dialect dialect
     text = encoding_to_utf8(arena, text);
     const Node *root = json_parse(arena, text, dialect, NULL);
     if (!root)
-        root = yaml_parse(arena, text, dialect, err);
+        root = only_document(arena, text, dialect, err);
     if (!root)
         error_set(err, "%s:%u:%u: %s", path, err->line, err->column, str_to_c(arena, yaml_problem(err)));
     return root;
@@ -84,8 +105,11 @@ static const Structural *schema_at(Arena *arena, const Structural *schema, Str p
             structural_of(schema->shape.items ? schema->shape.items : schema_child(&schema->shape, step));
         if (!child) {
             Str place = structural_path(arena, schema);
-            error_set(err, "--at: %.*s has no field %.*s", STR_ARG(place.len > 0 ? place : STR("the schema")),
-                      STR_ARG(step));
+            Suggestion nearest = {.typed = step};
+            FOR_EACH (property, &schema->shape.properties)
+                suggestion_offer(&nearest, property->name);
+            error_set(err, "--at: %.*s has no field %.*s%s", STR_ARG(place.len > 0 ? place : STR("the schema")),
+                      STR_ARG(step), did_you_mean(arena, nearest.best));
         }
         schema = child;
     }
@@ -258,6 +282,10 @@ CelOutcome cel_session_compile(Arena *arena, const CelSession *session, Str text
                         session->settings.no_check};
     CelOutcome outcome = {0};
     outcome.program = kubecel_compile(arena, &source, session->release, &outcome.problem);
+    if (!outcome.program && str_contains(outcome.problem.message, STR("undeclared reference to 'self'")))
+        outcome.problem.hint = STR("give self a value with --self FILE");
+    else if (!outcome.program && str_contains(outcome.problem.message, STR("undeclared reference to 'oldSelf'")))
+        outcome.problem.hint = STR("give oldSelf a value with --old-self FILE");
     if (outcome.program && !source.unchecked)
         outcome.estimate = cel_estimate(arena, outcome.program, &(CelSizer){given_max_size, (void *)session});
     return outcome;

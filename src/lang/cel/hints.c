@@ -104,6 +104,9 @@ Str hint_for_operands(Arena *arena, const CelExpr *call)
     const CelFunction *function = call->function;
     if (!ascii_is_letter(function->name.ptr[0]))
         return hint_for_operator(call);
+    if (str_is(function->name, "contains") && call->count == 2 &&
+        (call->args[0]->type->kind == CEL_LIST || call->args[0]->type->kind == CEL_MAP))
+        return STR("to ask whether a list has an item, or a map a key, write item in list");
     if (function->signatures.len > MAX_LISTED || str_contains_byte(function->name, '@'))
         return STR("");
     Buf hint = {.arena = arena};

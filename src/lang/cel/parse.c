@@ -70,6 +70,8 @@ static Str hint_for_token(Str text)
         {"|", "write || for 'or'"},
         {"and", "write && for 'and'"},
         {"or", "write || for 'or'"},
+        {"\u201c", "write straight quotes, \" or '"},
+        {"\u2018", "write straight quotes, \" or '"},
         {"#", "a comment starts with //"},
         {"'", "a string must be closed on its line, and \\ must start an escape; write r'...' for a pattern"},
         {"\"", "a string must be closed on its line, and \\ must start an escape; write r\"...\" for a pattern"},
