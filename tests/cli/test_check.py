@@ -1,9 +1,8 @@
 """`muster check` and `muster init`."""
 
-import subprocess
-
 import pytest
 import yaml
+from checking import findings, git, write_chart
 from conftest import BINARY, ROOT
 from manifests import BAD_CONFIG_MAP, CONFIG_MAP
 
@@ -20,17 +19,6 @@ spec:
     - complianceType: musthave
       objectDefinition: {apiVersion: apps/v1, kind: Deployment, metadata: {name: d}, spec: {%s: 2}}
 """
-
-
-def findings(muster, *flags):
-    results = muster("check", "-o", "json", *flags).json()["results"]
-    return [(cause.get("file", result["file"]), cause["line"]) for result in results for cause in result["causes"]]
-
-
-def git(folder, *arguments):
-    identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
-    done = subprocess.run(["git", *identity, *arguments], cwd=folder, check=True, capture_output=True, text=True)
-    return done.stdout.strip()
 
 
 def test_patches_other_yaml_and_ignored_files_are_left_alone(muster):
@@ -130,11 +118,6 @@ def test_a_baseline_excuses_only_what_it_has(muster):
 def test_init_writes_usable_settings_once(muster):
     muster.write("a.yaml", CONFIG_MAP)
     assert [muster(command).code for command in ("init", "check", "init")] == [0, 0, 2]
-
-
-def write_chart(muster, template, metadata=""):
-    muster.write("chart/Chart.yaml", "apiVersion: v2\nname: c\nversion: 1.0.0\n" + metadata)
-    muster.write("chart/templates/a.yaml", template)
 
 
 @pytest.mark.parametrize(

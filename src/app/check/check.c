@@ -1,9 +1,12 @@
 #include "app/check/check.h"
 
 #include "api/catalog/frames.h"
+#include "app/check/feature_gates.h"
+#include "app/check/moves.h"
 #include "app/check/policies.h"
 #include "app/check/review.h"
 #include "app/check/revision.h"
+#include "app/check/scope.h"
 #include "app/check/sieve.h"
 #include "app/check/upgrade.h"
 #include "app/report/progress.h"
@@ -18,7 +21,10 @@ typedef struct {
     const CheckSettings *settings;
     Report *report;
     Config config;
+    StrList paths;
     Deployments deployments, earlier;
+    DeploymentList selected;
+    Map feature_gates;
     Reviewer reviewer;
     Sieve sieve;
     UpgradeMatrix matrix;
@@ -49,7 +55,7 @@ static bool load_config(Check *check, Error *err)
     Arena *arena = check->arena;
     const CheckSettings *settings = check->settings;
     Config *config = &check->config;
-    Str folder = folder_above_with(arena, settings->paths.items[0], STR(CONFIG_FILE_NAME));
+    Str folder = folder_above_with(arena, check->paths.items[0], STR(CONFIG_FILE_NAME));
     Str path = settings->config_path.len || !folder.len ? settings->config_path
                                                         : path_join(arena, folder, STR(CONFIG_FILE_NAME));
     if (path.len && !check_config_read(arena, path, config, err))
@@ -59,22 +65,28 @@ static bool load_config(Check *check, Error *err)
     if (settings->baseline_path.len)
         config->baseline = settings->baseline_path;
     append_all(arena, &config->crd_paths, &settings->crd_paths);
-    append_all(arena, &config->excludes, &settings->excludes);
+    config->typed_excludes = settings->excludes;
     append_all(arena, &config->variables, &settings->variables);
-    return globs_check(&config->excludes, err);
+    FOR_EACH (variable, &settings->variables)
+        if (!str_contains_byte(*variable, '='))
+            return error_set(err, "--var takes NAME=VALUE, not %.*s", STR_ARG(*variable));
+    return globs_check(&config->typed_excludes, err);
 }
 
-static void find_deployments(Deployments *deployments, const StrList *paths)
+static Survey find_deployments(Deployments *deployments, const StrList *paths, Str surroundings)
 {
-    Survey survey = {deployments->arena, deployments->config->excludes};
+    Survey survey = {deployments->arena, deployments->config, deployments->root};
     FOR_EACH (path, paths)
         survey_add(&survey, *path);
+    if (surroundings.len)
+        survey_add_surroundings(&survey, surroundings);
     deployments_find(deployments, &survey);
+    return survey;
 }
 
 static Str repository_root(const Check *check)
 {
-    Str first = check->settings->paths.items[0], root = folder_above_with(check->arena, first, STR(".git"));
+    Str first = check->paths.items[0], root = folder_above_with(check->arena, first, STR(".git"));
     if (root.len || check->config.folder.len)
         return root.len ? root : check->config.folder;
     return file_type(first.ptr) == FILE_FOLDER ? first : STR(".");
@@ -85,14 +97,16 @@ static Str in_earlier(const Check *check, Str folder, Str path)
     return path_join(check->arena, folder, deployments_relative(&check->deployments, check->arena, path));
 }
 
-static bool find_earlier_deployments(Check *check, Error *err)
+static bool find_earlier_deployments(Check *check, Str surroundings, Error *err)
 {
     Arena *arena = check->arena;
     Str folder = revision_check_out(arena, check->deployments.root, check->settings->since, err);
     if (folder.len == 0)
         return error_wrap(err, "--since");
     Config *config = ARENA_NEW(arena, Config, 1);
-    *config = (Config){.variables = check->config.variables};
+    *config = (Config){.excludes = check->config.excludes,
+                       .typed_excludes = check->config.typed_excludes,
+                       .variables = check->config.variables};
     FOR_EACH (use, &check->config.charts) {
         ChartUse moved = {in_earlier(check, folder, use->path), {0}, use->release_name, use->namespace};
         FOR_EACH (file, &use->value_files)
@@ -100,10 +114,11 @@ static bool find_earlier_deployments(Check *check, Error *err)
         VEC_PUSH(arena, &config->charts, moved);
     }
     StrList paths = {0};
-    FOR_EACH (path, &check->settings->paths)
+    FOR_EACH (path, &check->paths)
         VEC_PUSH(arena, &paths, in_earlier(check, folder, *path));
     check->earlier = (Deployments){arena, folder, config};
-    find_deployments(&check->earlier, &paths);
+    find_deployments(&check->earlier, &paths,
+                     surroundings.len ? in_earlier(check, folder, surroundings) : surroundings);
     check->reviewer.earlier = &check->earlier;
     return true;
 }
@@ -138,7 +153,7 @@ static Str choose_target(Check *check)
 {
     Arena *arena = check->arena;
     Clues clues = {target_open(arena, STR(TARGET_DEFAULT), NULL), target_open(arena, STR(SITE_HUB_TARGET), NULL)};
-    FOR_EACH (deployment, &check->deployments.all) {
+    FOR_EACH (deployment, &check->selected) {
         FOR_EACH (found, &deployment->objects) {
             PolicyObjects inner = policy_objects(arena, found->request.object);
             look_for_clue(&clues, found->request.object);
@@ -194,10 +209,23 @@ static Validation *open_validation(Check *check, StrList targets, Report *report
     return validation;
 }
 
+static bool find_what_to_check(Check *check, Error *err)
+{
+    Str surroundings = scope_surroundings(check->arena, &check->paths);
+    if (check->settings->since.len && !find_earlier_deployments(check, surroundings, err))
+        return false;
+    Survey survey = find_deployments(&check->deployments, &check->paths, surroundings);
+    check->selected = scope_select(&check->deployments, &survey, &check->paths);
+    if (check->reviewer.earlier)
+        check->reviewer.moves = moves_find(check->arena, &check->earlier, &check->deployments);
+    return true;
+}
+
 static bool set_up(Check *check, Error *err)
 {
     Arena *arena = check->arena;
     const CheckSettings *settings = check->settings;
+    check->paths = scope_paths(arena, &settings->paths);
     if (!load_config(check, err))
         return false;
     check->deployments = (Deployments){arena, repository_root(check), &check->config};
@@ -206,9 +234,8 @@ static bool set_up(Check *check, Error *err)
     if (check->config.baseline.len && !settings->writes_baseline &&
         !sieve_read_baseline(&check->sieve, check->config.baseline, err))
         return false;
-    if (settings->since.len && !find_earlier_deployments(check, err))
+    if (!find_what_to_check(check, err))
         return false;
-    find_deployments(&check->deployments, &settings->paths);
     StrList targets = check->config.targets, hub = {(Str[]){STR(SITE_HUB_TARGET)}, 1};
     if (targets.len == 0) {
         VEC_PUSH(arena, &targets, choose_target(check));
@@ -234,9 +261,9 @@ typedef struct {
 static bool next_task(void *context, void *task)
 {
     Check *check = context;
-    if (check->next == check->deployments.all.len)
+    if (check->next == check->selected.len)
         return false;
-    ((Task *)task)->deployment = &check->deployments.all.items[check->next++];
+    ((Task *)task)->deployment = &check->selected.items[check->next++];
     return true;
 }
 
@@ -259,6 +286,7 @@ static void finish_task(void *context, void *argument)
     FOR_EACH (result, &task->results) {
         if (result->status == STATUS_ERROR && result->causes.items[0].kind != CAUSE_UNREADABLE)
             result->status = STATUS_INVALID;  // One broken file is a finding like any other.
+        feature_gates_excuse(&check->deployments, &check->feature_gates, result);
         sieve_excuse(&check->sieve, result);
         check->has_unrendered |= result->status == STATUS_SKIPPED && result->api_version.len == 0;
         upgrade_matrix_add(&check->matrix, result);
@@ -288,11 +316,21 @@ static const char *plural(size_t count)
     return count == 1 ? "" : "s";
 }
 
-static void add_closing_notes(Check *check)
+static void add_unchecked_files(Check *check)
 {
-    FOR_EACH (folder, &check->deployments.unchecked)
+    Arena *arena = check->arena;
+    Map counts = {0};
+    FOR_EACH (unchecked, &check->deployments.unchecked)
+        if (scope_holds(arena, &check->paths, unchecked->file))
+            map_entry(arena, &counts, str_format(arena, "%s (%s)", unchecked->folder.ptr, unchecked->reason))->number++;
+    FOR_EACH (folder, &counts)
         add_footnote(check, "not checked: %zu file%s in %.*s", folder->number, plural(folder->number),
                      STR_ARG(folder->key));
+}
+
+static void add_closing_notes(Check *check)
+{
+    add_unchecked_files(check);
     if (check->borrows_openshift)
         add_footnote(check, "no target is set; chose " SITE_HUB_TARGET " for OpenShift's own kinds in charts");
     const Tally *tally = &check->report->tally;

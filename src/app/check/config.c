@@ -1,6 +1,7 @@
 #include "app/check/config.h"
 
 #include "core/base/path.h"
+#include "core/base/suggest.h"
 #include "core/gostd/glob.h"
 #include "render/input/files.h"
 #include "render/input/shape.h"
@@ -74,7 +75,20 @@ static void read_chart(Render *render, const Node *record, Config *config)
     ChartUse use = {existing_path(render, config->folder, setting(record, "path")),
                     existing_paths(render, config->folder, setting(record, "values")),
                     setting_text(record, "releaseName"), setting_text(record, "namespace")};
+    if (!has_entry(render->arena, use.path, STR("Chart.yaml")))
+        render_fail(render, setting(record, "path"), "%.*s has no Chart.yaml", STR_ARG(use.path));
     VEC_PUSH(render->arena, &config->charts, use);
+}
+
+static void check_rule(Render *render, const Node *rule)
+{
+    Suggestion nearest = {.typed = node_text(rule)};
+    for (CauseKind kind = 0; kind < CAUSE_KIND_COUNT; kind++) {
+        if (!rule || str_is(node_text(rule), cause_info(kind)->rule))
+            return;
+        suggestion_offer(&nearest, str_from(cause_info(kind)->rule));
+    }
+    render_fail(render, rule, "there is no such rule%s", did_you_mean(render->arena, nearest.best));
 }
 
 static void read_silence(Render *render, const Node *record, Config *config)
@@ -84,6 +98,7 @@ static void read_silence(Render *render, const Node *record, Config *config)
     else if (node_member_count(record) < 2)
         render_fail(render, record, "this would silence everything; give a file, kind, name, field or rule");
     check_glob(render, setting(record, "file"));
+    check_rule(render, setting(record, "rule"));
     Silence silence = {setting_text(record, "file"), setting_text(record, "kind"), setting_text(record, "name"),
                        setting_text(record, "field"), setting_text(record, "rule")};
     VEC_PUSH(render->arena, &config->silences, silence);

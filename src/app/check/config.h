@@ -12,6 +12,7 @@ typedef struct {
     Str path;
     StrList value_files;
     Str release_name, namespace;
+    const Node *origin;  // the object that asks for this, if it is not .muster.yaml
 } ChartUse;
 
 // Every part that is given must match. `file` is a glob.
@@ -23,7 +24,8 @@ typedef struct {
 typedef struct {
     Str folder;  // that the file is in
     StrList targets, crd_paths, excludes;
-    StrList variables;  // NAME=VALUE
+    StrList typed_excludes;  // of the command line, which may also match a path as it is typed
+    StrList variables;       // NAME=VALUE
     VEC(ChartUse) charts;
     VEC(Silence) silences;
     Str baseline;

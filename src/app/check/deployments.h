@@ -25,7 +25,16 @@ typedef struct {
     StrList site_files;
     VEC(Result) failures;  // of a file that does not parse
     bool may_be_partial;   // a file that looks like a patch that is not in use
+    bool is_unlisted;      // stands for a folder that could not be read
 } Deployment;
+
+typedef VEC(Deployment) DeploymentList;
+
+typedef struct {
+    Str file;
+    Str folder;  // that it is counted under
+    const char *reason;
+} UncheckedFile;
 
 // Start with {.arena = arena, .root = the repository's folder, .config = config}.
 typedef struct {
@@ -34,9 +43,9 @@ typedef struct {
     const Config *config;
     bool sites_without_manifests;  // optional; see SiteOptions
 
-    VEC(Deployment) all;
+    DeploymentList all;
     Map by_name;
-    Map unchecked;  // the number of files, by "FOLDER (REASON)"
+    VEC(UncheckedFile) unchecked;
     bool has_unreachable_builds;
 
     struct RenderCache *cache;

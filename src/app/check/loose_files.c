@@ -1,5 +1,6 @@
 #include "app/check/loose_files.h"
 
+#include "api/catalog/target.h"
 #include "api/kube/object.h"
 #include "app/validate/syntax_errors.h"
 #include "core/base/path.h"
@@ -12,8 +13,16 @@ typedef struct {
     bool has_site, has_configuration;
 } Reading;
 
+// Such as a Secret of v2, or a CronJob of `batch`.
+static bool is_builtin_with_a_slip(Arena *arena, const Node *object)
+{
+    return node_at(object, "spec.template") ||
+           (object_name(object).len && !str_is(object_kind(object), "Config") &&
+            target_kinds_named(target_open(arena, STR(TARGET_DEFAULT), NULL), object_kind(object)));
+}
+
 // These have an apiVersion and a kind, but are read by a program, not sent to a server.
-static bool is_configuration(const Node *object)
+static bool is_configuration(Arena *arena, const Node *object)
 {
     static const char *const groups[] = {
         "kubeadm.k8s.io",
@@ -39,7 +48,7 @@ static bool is_configuration(const Node *object)
             return true;
     // The core group has only v1, so this also takes in kustomize's "builtin" and the configurations of installers.
     bool is_core_in_name_only = gvk.group.len == 0 && (!str_is(gvk.version, "v1") || str_is(gvk.kind, "Config")) &&
-                                !node_at(object, "spec.template");
+                                !is_builtin_with_a_slip(arena, object);
     return is_core_in_name_only || str_has_suffix(gvk.group, STR(".config.k8s.io")) ||
            str_is(gvk.kind, "PolicyGenerator") || str_is(gvk.kind, "PolicyGenTemplate");
 }
@@ -53,7 +62,7 @@ static void take_object(void *context, Arena *arena, const FoundObject *found)
         return;
     if (site_is_config(object))
         reading->has_site = true;
-    else if (is_configuration(object))
+    else if (is_configuration(reading->arena, object))
         reading->has_configuration = true;
     else
         VEC_PUSH(reading->arena, &reading->deployment.objects, *found);
@@ -80,15 +89,15 @@ static bool looks_templated(Str text)
            str_contains(text, STR("${")) || str_contains(text, STR("\n$")) || str_contains(text, STR("#@"));
 }
 
-static void count_unchecked(Deployments *deployments, Str folder, const char *reason)
+static void count_unchecked(Deployments *deployments, Str file, Str folder, const char *reason)
 {
-    Arena *arena = deployments->arena;
-    map_entry(arena, &deployments->unchecked, str_format(arena, "%s (%s)", folder.ptr, reason))->number++;
+    VEC_PUSH(deployments->arena, &deployments->unchecked, (UncheckedFile){file, folder, reason});
 }
 
 typedef struct {
     Map kustomizations;
-    Map references;  // of kube-compare: templates that a cluster is compared with, and that nothing deploys
+    Map partly_built;  // below a kustomization that reads some of their files
+    Map references;    // of kube-compare: templates that a cluster is compared with, and that nothing deploys
 } Folders;
 
 // The nearest of the folders that holds the path, or nothing.
@@ -119,10 +128,13 @@ static bool is_idle_patch(Arena *arena, const Folders *folders, Str path)
 }
 
 // What may be a patch that is not in use, or what a ZTP generator completes.
-static bool may_be_partial(Arena *arena, const Folders *folders, Str path)
+static bool may_be_partial(const Deployments *deployments, const Folders *folders, Str path)
 {
-    return map_find(&folders->kustomizations, path_dir(arena, path)) ||
-           str_contains(str_to_lower(arena, path), STR("patch")) || str_contains(path, STR("source-crs/"));
+    Arena *arena = deployments->arena;
+    Str folder = path_dir(arena, path), name = str_to_lower(arena, deployments_relative(deployments, arena, path));
+    return map_find(&folders->kustomizations, folder) || map_find(&folders->partly_built, folder) ||
+           str_contains(str_replace_all(arena, name, STR("dispatch"), STR("")), STR("patch")) ||
+           str_contains(path, STR("source-crs/"));
 }
 
 static void add_unreadable(Deployments *deployments, Str path, Str why)
@@ -149,17 +161,26 @@ static void add_file(Deployments *deployments, const Folders *folders, Str path,
         return;
     Reading reading = {arena,
                        {DEPLOYMENT_FILE, path, deployments_relative(deployments, arena, path),
-                        .may_be_partial = may_be_partial(arena, folders, path)}};
+                        .may_be_partial = may_be_partial(deployments, folders, path)}};
     objects_visit(source, STREAM_UNKNOWN, arena,
                   &(ObjectVisitor){&reading, take_object, take_failure, .keeps_objects = true});
     if (reading.deployment.failures.len && looks_templated(source->text))
-        count_unchecked(deployments, path_dir(arena, path), "templated YAML that nothing here renders");
+        count_unchecked(deployments, path, path_dir(arena, path), "templated YAML that nothing here renders");
     else if (reading.has_site)
         VEC_PUSH(arena, sites, path);
     else if (reading.deployment.objects.len || reading.deployment.failures.len)
         VEC_PUSH(arena, &deployments->all, reading.deployment);
     else if (reading.has_configuration)
-        count_unchecked(deployments, path_dir(arena, path), "configuration of an installer or another tool");
+        count_unchecked(deployments, path, path_dir(arena, path), "configuration of an installer or another tool");
+}
+
+static void note_partly_built(Arena *arena, const FluxUnit *build, Folders *folders)
+{
+    FOR_EACH (file, &build->render.files) {
+        Str folder = path_dir(arena, file->key);
+        if (map_find(&folders->kustomizations, path_dir(arena, folder)))
+            map_add(arena, &folders->partly_built, folder);
+    }
 }
 
 void loose_files_add(Deployments *deployments, const Survey *survey, const StrList *paths)
@@ -168,6 +189,9 @@ void loose_files_add(Deployments *deployments, const Survey *survey, const StrLi
     Folders folders = {0};
     FOR_EACH (folder, &survey->kustomizations)
         map_add(arena, &folders.kustomizations, *folder);
+    FOR_EACH (deployment, &deployments->all)
+        if (deployment->build && paths->len)
+            note_partly_built(arena, deployment->build, &folders);
     FOR_EACH (path, paths)
         if (is_reference_index(deployments, *path))
             map_add(arena, &folders.references, path_dir(arena, *path));
@@ -175,14 +199,16 @@ void loose_files_add(Deployments *deployments, const Survey *survey, const StrLi
     FOR_EACH (path, paths) {
         Str reference = folder_holding(arena, &folders.references, *path);
         if (reference.len)
-            count_unchecked(deployments, reference, "a reference of kube-compare, which nothing deploys");
+            count_unchecked(deployments, *path, reference, "a reference of kube-compare, which nothing deploys");
         else if (is_idle_patch(arena, &folders, *path))
-            count_unchecked(deployments, path_dir(arena, *path), "patches that nothing uses");
+            count_unchecked(deployments, *path, path_dir(arena, *path), "patches that nothing uses");
         else
             add_file(deployments, &folders, *path, &sites);
     }
-    FOR_EACH (failure, &survey->failures)
+    FOR_EACH (failure, &survey->failures) {
         add_unreadable(deployments, deployments->root, *failure);
+        VEC_LAST(&deployments->all).is_unlisted = true;
+    }
     if (sites.len)  // together, since their names and addresses must differ
         VEC_PUSH(arena, &deployments->all, (Deployment){DEPLOYMENT_SITES, sites.items[0], .site_files = sites});
 }

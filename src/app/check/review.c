@@ -2,6 +2,7 @@
 
 #include "api/kube/object.h"
 #include "app/check/capture.h"
+#include "app/check/moves.h"
 #include "app/check/policies.h"
 #include "app/check/temper.h"
 #include "app/validate/builds.h"
@@ -85,6 +86,7 @@ static void adjust_verdict(void *context, const Target *target, const Node *obje
 {
     Run *run = context;
     DeploymentKind kind = run->deployment->kind;
+    const FluxUnit *build = run->deployment->build;
     if (run->collecting) {
         add_old_object(run->collecting, object);
         return;
@@ -103,7 +105,7 @@ static void adjust_verdict(void *context, const Target *target, const Node *obje
     if (run->is_partial || (verdict->findings.causes.len && is_on_every_cluster(object)))
         temper_for_partial_object(verdict);
     if (kind != DEPLOYMENT_CHART)
-        temper_for_placeholders(verdict);
+        temper_for_placeholders(verdict, build && node_at(build->kustomization, "spec.postBuild"));
 }
 
 // A chart that asks for values, as `required` does, is broken only if it has been given its own.
@@ -203,6 +205,16 @@ static void review_sites(Run *run)
     }
 }
 
+static void collect_moved(Run *run)
+{
+    OldObjects *old = &run->validation.old;
+    FOR_EACH (found, &run->deployment->objects) {
+        const Node *moved = moves_earlier_form(&run->reviewer->moves, found->request.object);
+        if (moved && !old_objects_find(&run->arena, old, moved))
+            add_old_object(old, moved);
+    }
+}
+
 static void collect_earlier(Run *run, const Deployment *earlier)
 {
     FOR_EACH (found, &earlier->objects)
@@ -224,6 +236,7 @@ Results review_deployment(Arena *arena, const Reviewer *reviewer, const Deployme
     const Deployment *earlier = reviewer->earlier ? map_get(&reviewer->earlier->by_name, deployment->name) : NULL;
     if (earlier && earlier->kind == deployment->kind)
         collect_earlier(&run, earlier);
+    collect_moved(&run);
     if (deployment->kind == DEPLOYMENT_CHART)
         review_chart(&run);
     else if (deployment->kind == DEPLOYMENT_SITES)

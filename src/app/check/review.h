@@ -16,6 +16,7 @@ typedef struct {
     const Deployments *deployments;
     References references;
     const Deployments *earlier;      // the same repository at another revision, or NULL
+    Map moves;                       // see moves.h
     atomic_bool *borrows_openshift;  // NULL if the target was set; else, whether a chart has needed OpenShift's kinds
 } Reviewer;
 

@@ -42,6 +42,14 @@ static bool explain_unknown_revision(const Git *git, Str revision, Error *err)
     if (!GIT_RUN(git, &result, err, STR("rev-parse"), STR("--is-shallow-repository")))
         return false;
     bool is_shallow = str_has_prefix(result.output, STR("true"));
+    if (str_contains(revision, STR("..")))
+        return error_set(err, "%s is a range; name one revision, such as `git merge-base` prints",
+                         strconv_quote(git->arena, revision));
+    if (str_contains_any(revision, "~^"))  // which cannot be fetched by name
+        return error_set(err, "%s is not a revision that this %s", strconv_quote(git->arena, revision),
+                         is_shallow ? "shallow clone has; fetch its history with `git fetch --unshallow`, or with "
+                                      "`fetch-depth: 0` in actions/checkout"
+                                    : "clone has; `git fetch` brings what is new");
     return error_set(err, "%s is not a revision that this %sclone has; fetch it with `git fetch %sorigin %.*s`%s",
                      strconv_quote(git->arena, revision), is_shallow ? "shallow " : "", is_shallow ? "--depth=1 " : "",
                      STR_ARG(str_trim_prefix(revision, STR("origin/"))),

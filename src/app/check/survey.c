@@ -2,10 +2,10 @@
 
 #include <unistd.h>
 
-#include "app/check/config.h"
 #include "app/check/gitignore.h"
 #include "app/validate/inputs.h"
 #include "core/base/path.h"
+#include "render/input/files.h"
 #include "render/kustomize/kustomize.h"
 
 Str path_key(Arena *arena, Str path)
@@ -16,6 +16,35 @@ Str path_key(Arena *arena, Str path)
     return path_join(arena, str_from(here), path);
 }
 
+Str path_from_here(Arena *arena, Str path)
+{
+    return path_relative(arena, path_key(arena, STR(".")), path_key(arena, path));
+}
+
+bool survey_has_excludes(const Survey *survey)
+{
+    return survey->config->excludes.len || survey->config->typed_excludes.len;
+}
+
+// The folders above the repository have no say, or `apps/**` would leave out all of /builds/apps/shop.
+bool survey_excludes(const Survey *survey, Arena *scratch, Str path, Str key)
+{
+    if (!survey_has_excludes(survey))
+        return false;
+    const Config *config = survey->config;
+    Str inside = path_relative(scratch, path_key(scratch, survey->root), key);
+    return path_matches_any(&config->excludes, inside) || path_matches_any(&config->typed_excludes, inside) ||
+           path_matches_any(&config->typed_excludes, path);
+}
+
+// A walk that starts above the working directory finds its own files by a detour.
+static void add_once(Survey *survey, StrList *list, Str path)
+{
+    Arena *arena = survey->arena;
+    if (map_add(arena, &survey->seen, path_key(arena, path)))
+        VEC_PUSH(arena, list, path_is_within(path, STR("..")) ? path_from_here(arena, path) : str_copy(arena, path));
+}
+
 typedef struct {
     Survey *survey;
     GitIgnore ignore;
@@ -23,7 +52,7 @@ typedef struct {
     Arena scratch;
 } Walker;
 
-static bool is_chart(Arena *arena, Str folder)
+bool folder_is_chart(Arena *arena, Str folder)
 {
     return file_type(path_join(arena, folder, STR("Chart.yaml")).ptr) == FILE_REGULAR;
 }
@@ -31,9 +60,9 @@ static bool is_chart(Arena *arena, Str folder)
 static bool is_left_out(Walker *walker, Str path, bool is_folder)
 {
     Str inside = str_is(walker->root, ".") ? path : str_skip(path, walker->root.len);
-    if (path_matches_any(&walker->survey->excludes, path))
-        return true;
-    return gitignore_matches(&walker->ignore, path_join(&walker->scratch, walker->root_key, inside), is_folder);
+    Str key = path_join(&walker->scratch, walker->root_key, inside);
+    return survey_excludes(walker->survey, &walker->scratch, path, key) ||
+           gitignore_matches(&walker->ignore, key, is_folder);
 }
 
 static bool is_wanted(void *context, Str path, FileType type)
@@ -47,8 +76,8 @@ static bool is_wanted(void *context, Str path, FileType type)
                                   : path_has_manifest_extension(path) || kustomization_is_file_name(name);
     if (!is_candidate || name.ptr[0] == '.' || is_left_out(walker, path, is_folder))
         return false;
-    if (is_folder && is_chart(&walker->scratch, path)) {
-        VEC_PUSH(survey->arena, &survey->charts, str_copy(survey->arena, path));
+    if (is_folder && folder_is_chart(&walker->scratch, path)) {
+        add_once(survey, &survey->charts, path);
         return false;
     }
     return true;
@@ -56,14 +85,10 @@ static bool is_wanted(void *context, Str path, FileType type)
 
 static void add_file(Survey *survey, Str path)
 {
-    Arena *arena = survey->arena;
-    if (!kustomization_is_file_name(path_base(path))) {
-        VEC_PUSH(arena, &survey->files, str_copy(arena, path));
-        return;
-    }
-    Str folder = path_dir(arena, path);
-    if (survey->kustomizations.len == 0 || !str_eq(VEC_LAST(&survey->kustomizations), folder))
-        VEC_PUSH(arena, &survey->kustomizations, folder);
+    if (kustomization_is_file_name(path_base(path)))
+        add_once(survey, &survey->kustomizations, path_dir(survey->arena, path));
+    else
+        add_once(survey, &survey->files, path);
 }
 
 static void add_folder(Survey *survey, Str folder)
@@ -89,10 +114,17 @@ static void add_folder(Survey *survey, Str folder)
 void survey_add(Survey *survey, Str path)
 {
     path = path_clean(survey->arena, path);
-    if (is_chart(survey->arena, path))
-        VEC_PUSH(survey->arena, &survey->charts, path);
+    if (folder_is_chart(survey->arena, path))
+        add_once(survey, &survey->charts, path);
     else if (file_type(path.ptr) == FILE_FOLDER)
         add_folder(survey, path);
     else
         add_file(survey, path);
+}
+
+void survey_add_surroundings(Survey *survey, Str folder)
+{
+    size_t failures = survey->failures.len;
+    survey_add(survey, folder);
+    survey->failures.len = failures;
 }

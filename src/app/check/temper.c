@@ -62,9 +62,20 @@ static bool is_about_a_real_value(const Cause *cause)
     return cause->kind == CAUSE_UNKNOWN_FIELD ? !has_placeholder(cause->field) : !has_placeholder(line);
 }
 
-void temper_for_placeholders(Verdict *verdict)
+// Flux has filled in what it could, and nothing is said of the rest. What it put in shows only in the message.
+static bool is_about_a_real_or_substituted_value(const Cause *cause)
 {
-    keep_causes(verdict, is_about_a_real_value, STR("it has placeholder values"));
+    Str line;
+    if (!source_line(cause->position.source, cause->position.line, &(LineCursor){0}, &line) ||
+        !str_contains(line, STR("${")))
+        return is_about_a_real_value(cause);
+    return !has_placeholder(cause->message);
+}
+
+void temper_for_placeholders(Verdict *verdict, bool is_substituted)
+{
+    keep_causes(verdict, is_substituted ? is_about_a_real_or_substituted_value : is_about_a_real_value,
+                STR("it has placeholder values"));
 }
 
 void temper_for_rival_definitions(Verdict *verdict)

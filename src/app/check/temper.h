@@ -8,7 +8,7 @@ void temper_for_partial_object(Verdict *verdict);
 
 // Drops the causes that are about a value such as $name, ${NAME}, <name> or {{ name }}. If those were all, the object
 // counts as not checked.
-void temper_for_placeholders(Verdict *verdict);
+void temper_for_placeholders(Verdict *verdict, bool is_substituted);
 
 // An object whose CRD is in doubt counts as not checked.
 void temper_for_rival_definitions(Verdict *verdict);

@@ -86,8 +86,7 @@ static bool find_sources(Arena *arena, const PlanSettings *settings, PlanSources
                                                         : path_join(arena, folder, STR(CONFIG_FILE_NAME));
     if (path.len && !check_config_read(arena, path, config, err))
         return false;
-    FOR_EACH (glob, &settings->excludes)
-        VEC_PUSH(arena, &config->excludes, *glob);
+    config->typed_excludes = settings->excludes;
     FOR_EACH (variable, &settings->variables)
         VEC_PUSH(arena, &config->variables, *variable);
     *sources = (PlanSources){first_above(arena, &settings->paths, STR(".git")), config, settings->paths};
@@ -101,7 +100,7 @@ static bool find_sources(Arena *arena, const PlanSettings *settings, PlanSources
             return error_set(err, "--cluster %s: no such file or directory", given->ptr);
         VEC_PUSH(arena, &sources->dumps, dump);
     }
-    return globs_check(&config->excludes, err);
+    return globs_check(&config->typed_excludes, err);
 }
 
 // The hub's part.

@@ -199,9 +199,7 @@ static void leave_out_dumps(Arena *arena, const StrList *dumps, StrList *paths)
 static void add_closing_notes(const Reader *reader)
 {
     Plan *plan = reader->plan;
-    size_t unread = 0;
-    FOR_EACH (folder, &reader->deployments.unchecked)
-        unread += folder->number;
+    size_t unread = reader->deployments.unchecked.len;
     if (unread)
         plan_note(plan, "not planned: %s that nothing here renders; `muster check` lists the folders",
                   words_count(plan->arena, unread, "file", "files"));
@@ -214,7 +212,7 @@ HubObjects sources_read(Plan *plan, const PlanSources *sources)
 {
     Arena *arena = plan->arena;
     Reader reader = {plan, {arena, sources->root, sources->config, .sites_without_manifests = true}};
-    Survey survey = {arena, sources->config->excludes};
+    Survey survey = {arena, sources->config, sources->root};
     FOR_EACH (path, &sources->paths) {
         Error err;
         if (file_type(path->ptr) != FILE_SPECIAL && !str_is(*path, "-"))

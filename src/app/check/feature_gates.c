@@ -1,0 +1,76 @@
+#include "app/check/feature_gates.h"
+
+#include "core/base/path.h"
+#include "core/base/walk.h"
+
+#define GATE_HINT STR("only a cluster with the feature gate ")
+
+static bool is_wanted(void *context, Str path, FileType type)
+{
+    (void)context;
+    static const char *const endings[] = {".yaml", ".yml", ".json", ".j2", ".tmpl", ".tpl", ".tf", ".nix", ".sh"};
+    Str name = path_base(path);
+    for (size_t i = 0; type == FILE_REGULAR && i < COUNT_OF(endings); i++)
+        if (str_has_suffix(name, str_from(endings[i])))
+            return true;
+    return type == FILE_FOLDER && name.ptr[0] != '.' && !str_is(name, "node_modules");
+}
+
+static bool turns_on(Str text, Str gate)
+{
+    for (Str line, comment; str_contains(text, gate) && str_next(&text, '\n', &line);) {
+        str_cut(line, '#', &line, &comment);
+        size_t at = str_index(line, gate);
+        if (at != STR_NOT_FOUND && str_has_prefix(str_trim_left(str_skip(line, at + gate.len), "=: \"'"), STR("true")))
+            return true;
+    }
+    return false;
+}
+
+// The file that turns the gate on, or nothing. What is deployed to a cluster does not configure its API server.
+static Str find_gate(const Deployments *deployments, Str gate)
+{
+    AUTO_ARENA Arena scratch = {0};
+    Walk walk = {.wanted = is_wanted};
+    Error err;
+    Str path, text, found = STR("");
+    WalkStep step = walk_enter(&walk, deployments->root, &err) ? walk_next(&walk, &path, &err) : WALK_END;
+    for (; step != WALK_END && found.len == 0; step = walk_next(&walk, &path, &err)) {
+        if (step != WALK_ERROR && !map_find(&deployments->used, path_key(&scratch, path)) &&
+            file_read(&scratch, str_to_c(&scratch, path), &text, NULL) && turns_on(text, gate))
+            found = deployments_relative(deployments, deployments->arena, path);
+        arena_reset(&scratch);
+    }
+    walk_free(&walk);
+    return found;
+}
+
+static Str file_that_excuses(const Deployments *deployments, Map *known, const Cause *cause)
+{
+    Arena *arena = deployments->arena;
+    Str gate, rest;
+    if (!str_has_prefix(cause->hint, GATE_HINT) || !str_cut(str_trim_prefix(cause->hint, GATE_HINT), ' ', &gate, &rest))
+        return STR("");
+    if (!map_find(known, gate))
+        map_put(arena, known, str_copy(arena, gate),
+                arena_copy(arena, (Str[]){find_gate(deployments, gate)}, sizeof(Str)));
+    return *(const Str *)map_get(known, gate);
+}
+
+void feature_gates_excuse(const Deployments *deployments, Map *known, Result *result)
+{
+    Arena *arena = deployments->arena;
+    size_t kept = 0;
+    FOR_EACH (cause, &result->causes) {
+        Str file = file_that_excuses(deployments, known, cause);
+        if (file.len)
+            VEC_PUSH(
+                arena, &result->notes,
+                (Remark){str_format(arena, "%.*s; %s turns it on", STR_ARG(cause->hint), file.ptr), cause->position});
+        else
+            result->causes.items[kept++] = *cause;
+    }
+    if (result->causes.len && kept == 0)
+        result->status = STATUS_VALID;
+    result->causes.len = kept;
+}

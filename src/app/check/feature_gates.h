@@ -1,0 +1,8 @@
+// A value that only a cluster with a feature gate takes is no fault where the repository turns that gate on, as it may
+// in the configuration of Talos, kubeadm or k3s.
+#pragma once
+
+#include "app/check/deployments.h"
+
+// Turns such causes into notes. `known` keeps what was found for the next call, in the deployments' arena.
+void feature_gates_excuse(const Deployments *deployments, Map *known, Result *result);
