@@ -66,6 +66,11 @@ def test_a_binding_must_name_what_exists(muster):
     binding += "placementRef: {apiGroup: cluster.open-cluster-management.io, kind: Placement, name: all}\n"
     muster.write("binding.yaml", binding + f"subjects: [{{apiGroup: {group}, kind: Policy, name: q}}]\n")
     assert ("binding.yaml", 5) in findings(muster)
+    write_chart(muster, CONFIG_MAP)
+    assert ("binding.yaml", 5) in findings(muster)
+    write_chart(muster, policy.replace("name: p", "name: q") + "spec: {disabled: false, policy-templates: []}\n")
+    assert ("binding.yaml", 5) not in findings(muster)
+    write_chart(muster, CONFIG_MAP)
     muster.write("binding.yaml", binding + f"subjects: [{{apiGroup: {group}, kind: Policy, name: p}}]\n")
     assert ("binding.yaml", 5) not in findings(muster)
 

@@ -1,6 +1,7 @@
 #include "app/check/check.h"
 
 #include "api/catalog/frames.h"
+#include "app/check/definitions.h"
 #include "app/check/feature_gates.h"
 #include "app/check/moves.h"
 #include "app/check/policies.h"
@@ -171,28 +172,11 @@ static Str choose_target(Check *check)
     return name;
 }
 
-// The CRDs that charts ship as plain files.
-static void learn_chart_definitions(Arena *arena, Str chart, CrdSet *crds)
-{
-    Inputs inputs = {0};
-    StrList folders = {(Str[]){path_join(arena, chart, STR("crds"))}, 1};
-    if (file_type(folders.items[0].ptr) == FILE_FOLDER && inputs_open(arena, &inputs, &folders, NULL))
-        crds_collect(&inputs, crds);
-}
-
 // Done when the first custom kind is looked for, since a repository of charts may never ask.
 static void learn_definitions(void *context, CrdSet *crds)
 {
     const Check *check = context;
-    AUTO_ARENA Arena scratch = {0};
-    FOR_EACH (deployment, &check->deployments.all) {
-        if (deployment->kind == DEPLOYMENT_CHART)
-            learn_chart_definitions(&scratch, deployment->path, crds);
-        FOR_EACH (found, &deployment->objects)
-            if (!deployment->may_be_partial || node_at(found->request.object, "spec.versions"))
-                if (object_is_crd(found->request.object))
-                    crd_set_add(crds, found->request.object);
-    }
+    definitions_learn(&check->selected, &check->deployments.all, crds);
 }
 
 static Validation *open_validation(Check *check, StrList targets, Report *report, Error *err)

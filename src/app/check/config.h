@@ -12,7 +12,9 @@ typedef struct {
     Str path;
     StrList value_files;
     Str release_name, namespace;
-    const Node *origin;  // the object that asks for this, if it is not .muster.yaml
+    const Node *origin;      // the object that asks for this, if it is not .muster.yaml
+    const Node *values;      // a map, or the text of one
+    const Node *parameters;  // as Argo CD has them
 } ChartUse;
 
 // Every part that is given must match. `file` is a glob.

@@ -8,7 +8,7 @@
 
 Str deployments_relative(const Deployments *deployments, Arena *arena, Str path)
 {
-    return path_relative(arena, path_key(arena, deployments->root), path_key(arena, path));
+    return path_between(arena, deployments->root, path);
 }
 
 static bool is_used(const Deployments *deployments, Str path)
@@ -79,6 +79,10 @@ static bool read_kustomization(Deployments *deployments, Str folder)
     const Node *kustomization = documents && documents->len ? documents->items[0] : NULL;
     for (size_t i = 0; i < COUNT_OF(naming_keys); i++)
         mark_mentions(deployments, folder, node_at(kustomization, naming_keys[i]), false);
+    Str home = node_string_at(kustomization, "helmGlobals.chartHome");
+    home = render_path(arena, folder, home.len ? home : STR("charts"));
+    FOR_ITEMS (chart, node_at(kustomization, "helmCharts"))
+        mark_mentions(deployments, home, node_at(chart, "name"), false);
     FOR_ITEMS (generator, node_at(kustomization, "generators"))
         mark_generator_inputs(deployments, folder, path_join(arena, folder, node_string(generator)));
     return !str_is(node_string_at(kustomization, "kind"), "Component") && !flux_is_kustomization(kustomization);
@@ -161,52 +165,159 @@ static void find_flux_clusters(Deployments *deployments, const Survey *survey)
             build_flux_cluster(deployments, is_bootstrap_file(*path) ? path_dir(arena, path_dir(arena, *path)) : *path);
 }
 
-static void find_root_kustomizations(Deployments *deployments, const Survey *survey)
+// A kustomization that a script copies elsewhere and fills in, and that cannot be built where it lies.
+static bool is_scaffolding(const Deployments *deployments, const FluxUnit *unit)
+{
+    static const char *const signs[] = {"/template/", "/templates/", "/skeleton/", "{{"};
+    Arena *arena = deployments->arena;
+    if (!unit->render.failed || unit->render.out_of_reach)
+        return false;
+    Str folder = str_format(arena, "/%s/", deployments_relative(deployments, arena, unit->folder).ptr), line;
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (str_contains(folder, str_from(signs[i])))
+            return true;
+    Position at = unit->render.failure.position;
+    return source_line(at.source, at.line, &(LineCursor){0}, &line) &&
+           kustomization_is_file_name(path_base(at.source->name)) &&
+           (str_contains(line, STR("{{")) || str_contains(line, STR("{%")) || str_contains(line, STR("${")));
+}
+
+static void build_root(Deployments *deployments, Str folder)
+{
+    Arena *arena = deployments->arena;
+    FluxUnit *unit = ARENA_NEW(arena, FluxUnit, 1);
+    *unit = (FluxUnit){.folder = folder, .render = {arena, deployments->cache}};
+    KustomizeOptions options = {
+        .any_file = true, .sites_without_manifests = deployments->sites_without_manifests, .allows_gaps = true};
+    if (!kustomize_build(&unit->render, &options, folder, &unit->objects))
+        unit->objects.len = 0;
+    if (is_scaffolding(deployments, unit))
+        VEC_PUSH(arena, &deployments->unchecked, (UncheckedFile){folder, folder, UNRENDERED_TEMPLATE});
+    else
+        add_build(deployments, unit, deployments_relative(deployments, arena, folder), false);
+}
+
+// Gives the folders of the other kustomizations, by path_key.
+static Map find_root_kustomizations(Deployments *deployments, const Survey *survey)
 {
     Arena *arena = deployments->arena;
     StrList candidates = {0}, roots = {0};
+    Map bases = {0};
     FOR_EACH (folder, &survey->kustomizations)
         if (read_kustomization(deployments, *folder))
             VEC_PUSH(arena, &candidates, *folder);
-    FOR_EACH (folder, &candidates)
-        if (!is_used(deployments, *folder) && !is_used(deployments, kustomization_path(arena, *folder)))
+    FOR_EACH (folder, &candidates) {
+        if (is_used(deployments, *folder) || is_used(deployments, kustomization_path(arena, *folder)))
+            map_put(arena, &bases, path_key(arena, *folder), folder);
+        else
             VEC_PUSH(arena, &roots, *folder);
-    FOR_EACH (folder, &roots) {
-        FluxUnit *unit = ARENA_NEW(arena, FluxUnit, 1);
-        *unit = (FluxUnit){.folder = *folder, .render = {arena, deployments->cache}};
-        KustomizeOptions options = {
-            .any_file = true, .sites_without_manifests = deployments->sites_without_manifests, .allows_gaps = true};
-        if (!kustomize_build(&unit->render, &options, *folder, &unit->objects))
-            unit->objects.len = 0;
-        add_build(deployments, unit, deployments_relative(deployments, arena, *folder), false);
+    }
+    FOR_EACH (folder, &roots)
+        build_root(deployments, *folder);
+    return bases;
+}
+
+// A base that Argo CD deploys as it stands is a root too, and may hold further Applications.
+static void find_releases(Deployments *deployments, Map *bases)
+{
+    Arena *arena = deployments->arena;
+    Remotes remotes = remotes_read(arena, deployments->root);
+    ReleaseList *releases = &deployments->releases;
+    for (size_t i = 0, seen = 0; i < deployments->all.len; i++) {
+        Deployment deployment = deployments->all.items[i];
+        FOR_EACH (found, &deployment.objects)
+            if (!deployment.may_be_partial)
+                releases_add(arena, deployments->root, &remotes, found->request.object, releases);
+        for (; seen < releases->len; seen++) {
+            Release *release = &releases->items[seen];
+            release->made_by = deployment.name;
+            Str key = path_key(arena, release->folder);
+            const Str *base = release_is_plain_build(release) ? map_get(bases, key) : NULL;
+            if (base && map_remove(bases, key))
+                build_root(deployments, *base);
+        }
     }
 }
 
-static void add_chart(Deployments *deployments, ChartUse use, bool is_configured)
+static void add_chart(Deployments *deployments, ChartUse use, Str name, bool is_configured)
+{
+    VEC_PUSH(deployments->arena, &deployments->all,
+             (Deployment){DEPLOYMENT_CHART, use.path, name, .chart = use, .is_configured = is_configured});
+}
+
+static Str name_with_values(Deployments *deployments, const ChartUse *use)
 {
     Arena *arena = deployments->arena;
     Buf name = {.arena = arena};
-    buf_add(&name, deployments_relative(deployments, arena, use.path));
-    FOR_EACH (file, &use.value_files) {
+    buf_add(&name, deployments_relative(deployments, arena, use->path));
+    FOR_EACH (file, &use->value_files)
         buf_printf(&name, " -f %.*s", STR_ARG(deployments_relative(deployments, arena, *file)));
-        mark_used(deployments, *file);
+    return buf_str(&name);
+}
+
+static void add_released_chart(Deployments *deployments, Str path, const ReleaseList *releases)
+{
+    Arena *arena = deployments->arena;
+    FOR_EACH (release, releases) {
+        ChartUse use = release->chart;
+        use.path = path;
+        add_chart(deployments, use,
+                  str_format(arena, "%.*s of %.*s: %.*s", STR_ARG(release->name), STR_ARG(release->made_by),
+                             STR_ARG(name_with_values(deployments, &use))),
+                  true);
     }
-    VEC_PUSH(arena, &deployments->all,
-             (Deployment){DEPLOYMENT_CHART, use.path, buf_str(&name), .chart = use, .is_configured = is_configured});
+}
+
+static Map releases_by_chart(const Deployments *deployments)
+{
+    Arena *arena = deployments->arena;
+    Map lists = {0};
+    FOR_EACH (release, &deployments->releases) {
+        if (release->chart.path.len == 0)
+            continue;
+        MapEntry *entry = map_entry(arena, &lists, path_key(arena, release->chart.path));
+        entry->value = entry->value ? entry->value : ARENA_NEW(arena, ReleaseList, 1);
+        VEC_PUSH(arena, (ReleaseList *)entry->value, *release);
+    }
+    return lists;
 }
 
 static void find_charts(Deployments *deployments, const Survey *survey)
 {
     Arena *arena = deployments->arena;
+    Map released = releases_by_chart(deployments);
     FOR_EACH (path, &survey->charts) {
         size_t before = deployments->all.len;
+        Str key = path_key(arena, *path);
         FOR_EACH (use, &deployments->config->charts)
-            if (str_eq(path_key(arena, use->path), path_key(arena, *path)))
-                add_chart(deployments, *use, true);
+            if (str_eq(path_key(arena, use->path), key))
+                add_chart(deployments, *use, name_with_values(deployments, use), true);
+        if (deployments->all.len == before && map_find(&released, key))
+            add_released_chart(deployments, *path, map_get(&released, key));
         bool is_built = is_used(deployments, *path) || is_used(deployments, path_join(arena, *path, STR("Chart.yaml")));
         if (deployments->all.len == before && !is_built)
-            add_chart(deployments, (ChartUse){*path}, false);
+            add_chart(deployments, (ChartUse){*path}, deployments_relative(deployments, arena, *path), false);
     }
+}
+
+static void find_loose_files(Deployments *deployments, const Survey *survey)
+{
+    FOR_EACH (use, &deployments->config->charts)
+        FOR_EACH (file, &use->value_files)
+            mark_used(deployments, *file);
+    StrList loose = {0};
+    FOR_EACH (path, &survey->files)
+        if (!is_used(deployments, *path) && !lies_in_used_folder(deployments, *path))
+            VEC_PUSH(deployments->arena, &loose, *path);
+    loose_files_add(deployments, survey, &loose);
+}
+
+// Reports have builds first, then charts, then the rest.
+static int compare_kinds(const void *a, const void *b, void *context)
+{
+    (void)context;
+    return MIN((int)((const Deployment *)a)->kind, DEPLOYMENT_SITES) -
+           MIN((int)((const Deployment *)b)->kind, DEPLOYMENT_SITES);
 }
 
 void deployments_find(Deployments *deployments, const Survey *survey)
@@ -214,13 +325,13 @@ void deployments_find(Deployments *deployments, const Survey *survey)
     Arena *arena = deployments->arena;
     deployments->cache = render_cache_new(arena);
     find_flux_clusters(deployments, survey);
-    find_root_kustomizations(deployments, survey);
+    Map bases = find_root_kustomizations(deployments, survey);
+    find_loose_files(deployments, survey);
+    find_releases(deployments, &bases);
     find_charts(deployments, survey);
-    StrList loose = {0};
-    FOR_EACH (path, &survey->files)
-        if (!is_used(deployments, *path) && !lies_in_used_folder(deployments, *path))
-            VEC_PUSH(arena, &loose, *path);
-    loose_files_add(deployments, survey, &loose);
-    FOR_EACH (deployment, &deployments->all)
-        map_put(arena, &deployments->by_name, deployment->name, deployment);
+    sort_stable(deployments->all.items, deployments->all.len, sizeof(Deployment), compare_kinds, NULL);
+    FOR_EACH (deployment, &deployments->all) {  // Of two with one name, neither is known to be the earlier form of one.
+        bool is_first = !map_find(&deployments->by_name, deployment->name);
+        map_put(arena, &deployments->by_name, deployment->name, is_first ? deployment : NULL);
+    }
 }

@@ -1,11 +1,13 @@
 // What a repository deploys, found with no set-up.
 //
-// Flux's clusters come first, then the kustomizations that nothing else uses, then charts, SiteConfigs, and last the
-// manifests that none of those uses. So a base, a patch or a generator's input is judged only through what uses it.
-// All but charts and sites are rendered here; those two depend on the target.
+// Flux's clusters come first, then the kustomizations that nothing else uses, the manifests and SiteConfigs that none
+// of those uses, and last the charts, with the values that any of these give them. So a base, a patch or a generator's
+// input is judged only through what uses it. All but charts and sites are rendered here; those two depend on the
+// target.
 #pragma once
 
 #include "app/check/config.h"
+#include "app/check/releases.h"
 #include "app/check/survey.h"
 #include "app/report/report.h"
 #include "app/validate/objects.h"
@@ -21,7 +23,7 @@ typedef struct {
     VEC(FoundObject) objects;
     const FluxUnit *build;
     ChartUse chart;
-    bool is_configured;  // .muster.yaml says how the chart is deployed
+    bool is_configured;  // .muster.yaml, an Application or a HelmRelease says how the chart is deployed
     StrList site_files;
     VEC(Result) failures;  // of a file that does not parse
     bool may_be_partial;   // a file that looks like a patch that is not in use
@@ -29,6 +31,8 @@ typedef struct {
 } Deployment;
 
 typedef VEC(Deployment) DeploymentList;
+
+#define UNRENDERED_TEMPLATE "templated YAML that nothing here renders"
 
 typedef struct {
     Str file;
@@ -45,6 +49,7 @@ typedef struct {
 
     DeploymentList all;
     Map by_name;
+    ReleaseList releases;
     VEC(UncheckedFile) unchecked;
     bool has_unreachable_builds;
 

@@ -165,7 +165,7 @@ static void add_file(Deployments *deployments, const Folders *folders, Str path,
     objects_visit(source, STREAM_UNKNOWN, arena,
                   &(ObjectVisitor){&reading, take_object, take_failure, .keeps_objects = true});
     if (reading.deployment.failures.len && looks_templated(source->text))
-        count_unchecked(deployments, path, path_dir(arena, path), "templated YAML that nothing here renders");
+        count_unchecked(deployments, path, path_dir(arena, path), UNRENDERED_TEMPLATE);
     else if (reading.has_site)
         VEC_PUSH(arena, sites, path);
     else if (reading.deployment.objects.len || reading.deployment.failures.len)

@@ -4,7 +4,10 @@
 #include "app/validate/old_objects.h"
 #include "core/base/path.h"
 #include "core/base/suggest.h"
+#include "render/chart/render.h"
 #include "render/input/files.h"
+
+#define FLEET_DOMAIN STR(".open-cluster-management.io")
 
 static Str address_of(const Node *const *object)
 {
@@ -18,52 +21,98 @@ static Str kind_and_name(Arena *arena, Str kind, Str name)
 
 static bool is_of_the_fleet(const Node *object)
 {
-    return str_has_suffix(gvk_of(object).group, STR(".open-cluster-management.io"));
+    return str_has_suffix(gvk_of(object).group, FLEET_DOMAIN);
 }
 
-static void find_duplicates_under(Arena *arena, const Deployments *deployments, const Node *source,
-                                  References *references)
+static void find_duplicates_in(Arena *arena, const Deployment *deployment, Map *seen, References *references)
 {
-    Str folder = path_clean(arena, node_string_at(source, "path"));
-    bool recurses = node_bool(node_at(source, "directory.recurse"));
-    if (!node_at(source, "path") || node_at(source, "plugin") || node_at(source, "directory.include") ||
-        node_at(source, "directory.exclude"))
-        return;
-    Map seen = {0};
+    FOR_EACH (found, &deployment->objects) {
+        const Node *const *object = &found->request.object;
+        MapEntry *first = map_entry(arena, seen, object_identity(arena, *object));
+        if (first->constant && object_name(*object).len)
+            map_put(arena, &references->duplicates, address_of(object), first->constant);
+        else
+            first->constant = *object;
+    }
+}
+
+// In each folder that Argo CD deploys as plain files.
+static void find_duplicates(Arena *arena, const Deployments *deployments, References *references)
+{
+    Map flat = {0}, deep = {0};  // by folder, the objects that have been seen in it
+    FOR_EACH (release, &deployments->releases) {
+        const Node *source = release->source;
+        if (source && !node_at(source, "plugin") && !node_at(source, "directory.include") &&
+            !node_at(source, "directory.exclude"))
+            map_put(arena, node_bool(node_at(source, "directory.recurse")) ? &deep : &flat,
+                    deployments_relative(deployments, arena, release->folder), ARENA_NEW(arena, Map, 1));
+    }
     FOR_EACH (deployment, &deployments->all) {
-        if (deployment->kind != DEPLOYMENT_FILE || deployment->may_be_partial)
+        if (deployment->kind != DEPLOYMENT_FILE || deployment->may_be_partial || flat.len + deep.len == 0)
             continue;
-        Str own = path_dir(arena, deployment->name);
-        if (!str_eq(own, folder) && !(recurses && path_is_within(own, folder)))
-            continue;
-        FOR_EACH (found, &deployment->objects) {
-            const Node *const *object = &found->request.object;
-            MapEntry *first = map_entry(arena, &seen, object_identity(arena, *object));
-            if (first->constant && object_name(*object).len)
-                map_put(arena, &references->duplicates, address_of(object), first->constant);
-            else
-                first->constant = *object;
+        Str folder = deployment->name;
+        if (map_find(&flat, path_dir(arena, folder)))
+            find_duplicates_in(arena, deployment, map_get(&flat, path_dir(arena, folder)), references);
+        while (!str_is(folder, ".")) {
+            folder = path_dir(arena, folder);
+            if (map_find(&deep, folder))
+                find_duplicates_in(arena, deployment, map_get(&deep, folder), references);
         }
     }
 }
 
+static bool chart_may_define_fleet_objects(const Chart *chart)
+{
+    FOR_EACH (file, &chart->all_files)
+        if (str_contains(file->text, FLEET_DOMAIN))
+            return true;
+    FOR_EACH (subchart, &chart->subcharts)
+        if (chart_may_define_fleet_objects(*subchart))
+            return true;
+    return false;
+}
+
+// In what is not rendered yet, or cannot be. What a chart's absent dependencies hold is not known.
+static bool may_hide_fleet_objects(const Deployments *deployments)
+{
+    bool may = deployments->has_unreachable_builds;
+    for (size_t i = 0; i < deployments->unchecked.len && !may; i++) {
+        AUTO_ARENA Arena scratch = {0};
+        Str text;
+        may = !file_read(&scratch, deployments->unchecked.items[i].file.ptr, &text, NULL) ||
+              str_contains(text, FLEET_DOMAIN);
+    }
+    FOR_EACH (deployment, &deployments->all) {
+        if (may || deployment->kind != DEPLOYMENT_CHART)
+            continue;
+        AUTO_ARENA Arena scratch = {0};
+        ChartFailure failure = {&scratch};
+        const Chart *chart = chart_load(&scratch, deployment->path, &failure);
+        if (chart)
+            chart_plan(&scratch, chart, &(UserValues){0}, (ReleaseSettings){.schemas = SCHEMAS_LOCAL}, &failure);
+        may = !chart || failure.obstacle == OBSTACLE_LACKS_DEPENDENCIES || chart_may_define_fleet_objects(chart);
+    }
+    return may;
+}
+
 References references_index(Arena *arena, const Deployments *deployments)
 {
-    References references = {.is_complete = !deployments->has_unreachable_builds && deployments->unchecked.len == 0};
-    Map searched = {0};
+    References references = {0};
     FOR_EACH (deployment, &deployments->all) {
-        references.is_complete &= deployment->kind != DEPLOYMENT_CHART;
         FOR_EACH (found, &deployment->objects) {
-            const Node *object = found->request.object, *source = node_at(object, "spec.source");
+            const Node *object = found->request.object;
             if (is_of_the_fleet(object))
                 map_add(arena, &references.defined, kind_and_name(arena, object_kind(object), object_name(object)));
-            if (!str_is(gvk_of(object).group, "argoproj.io") || !str_is(object_kind(object), "Application"))
-                continue;
-            if (map_add(arena, &searched, node_string_at(source, "path")))
-                find_duplicates_under(arena, deployments, source, &references);
-            FOR_ITEMS (other, node_at(object, "spec.sources"))
-                find_duplicates_under(arena, deployments, other, &references);
         }
+    }
+    references.is_complete = references.defined.len && !may_hide_fleet_objects(deployments);
+    find_duplicates(arena, deployments, &references);
+    FOR_EACH (release, &deployments->releases) {
+        MapEntry *entry = release->missing ? map_entry(arena, &references.missing, address_of(&release->object)) : NULL;
+        if (entry && !entry->value)
+            entry->value = ARENA_NEW(arena, NodeList, 1);
+        if (entry)
+            VEC_PUSH(arena, (NodeList *)entry->value, release->missing);
     }
     return references;
 }
@@ -102,6 +151,11 @@ void references_check(const References *references, const Node *object, Findings
     const Node *first = map_get(&references->duplicates, address_of(&object));
     if (first)
         report_defined_twice(findings, object, node_position(first));
+    const NodeList *missing = map_get(&references->missing, address_of(&object));
+    for (size_t i = 0; missing && i < missing->len; i++)
+        cause_add(findings, CAUSE_CHECK, &(Field){.node = missing->items[i]},
+                  str_format(findings->arena, "Argo CD will not find %.*s in this repository",
+                             STR_ARG(node_string(missing->items[i]))));
     Field root = field_root(object);
     if (is_of_the_fleet(object) && str_is(object_kind(object), "PlacementBinding")) {
         const Field *placement = FIELD(&root, "placementRef");

@@ -1,4 +1,5 @@
-// Faults that lie between objects: one that is defined twice, and a binding or a set that names what does not exist.
+// Faults that lie between objects: one that is defined twice, and a binding, a set or an Application that names what
+// does not exist.
 #pragma once
 
 #include "app/check/deployments.h"
@@ -7,7 +8,8 @@
 typedef struct {
     Map defined;       // "Kind name" of every policy, set and placement
     Map duplicates;    // the earlier definition, by the address of a manifest that repeats it under one Argo CD path
-    bool is_complete;  // Every build succeeded, so what is not defined is really missing.
+    Map missing;       // by the address of an Application, a NodeList of its paths that do not exist
+    bool is_complete;  // Nothing that is unrendered may hold more, so what is not defined is really missing.
 } References;
 
 References references_index(Arena *arena, const Deployments *deployments);

@@ -2,6 +2,7 @@
 
 #include "api/kube/object.h"
 #include "app/check/capture.h"
+#include "app/check/chart_values.h"
 #include "app/check/moves.h"
 #include "app/check/policies.h"
 #include "app/check/temper.h"
@@ -82,6 +83,19 @@ static void check_defined_once(Run *run, const Target *target, const Node *objec
         entry->constant = arena_copy(&run->arena, (Position[]){node_position(object)}, sizeof(Position));
 }
 
+static bool may_lack_values(Run *run)
+{
+    return !run->deployment->is_configured && chart_has_other_values(&run->arena, run->deployment->path);
+}
+
+// Argo CD's and Flux's way to change some fields of an object that something else owns.
+static bool is_applied_as_patch(const Node *object)
+{
+    Str options = object_annotation(object, STR("argocd.argoproj.io/sync-options"));
+    return (str_contains(options, STR("ServerSideApply=true")) && str_contains(options, STR("Validate=false"))) ||
+           str_eq_ignoring_case(object_annotation(object, STR("kustomize.toolkit.fluxcd.io/ssa")), STR("merge"));
+}
+
 static void adjust_verdict(void *context, const Target *target, const Node *object, Verdict *verdict)
 {
     Run *run = context;
@@ -102,9 +116,12 @@ static void adjust_verdict(void *context, const Target *target, const Node *obje
         references_check(&run->reviewer->references, object, &verdict->findings);
     if (verdict->findings.causes.len && verdict->status != VERDICT_ERROR)
         verdict->status = VERDICT_INVALID;
-    if (run->is_partial || (verdict->findings.causes.len && is_on_every_cluster(object)))
+    if (run->is_partial ||
+        (verdict->findings.causes.len && (is_on_every_cluster(object) || is_applied_as_patch(object))))
         temper_for_partial_object(verdict);
-    if (kind != DEPLOYMENT_CHART)
+    if (kind == DEPLOYMENT_CHART && verdict->findings.causes.len && run->deployment->chart.release_name.len == 0)
+        temper_for_unknown_release(verdict, may_lack_values(run));
+    if (kind != DEPLOYMENT_CHART || run->deployment->chart.origin)
         temper_for_placeholders(verdict, build && node_at(build->kustomization, "spec.postBuild"));
 }
 
@@ -114,7 +131,7 @@ static const char *excuse_chart(void *context, ChartObstacle obstacle)
     static const char *const excuses[] = {
         [OBSTACLE_IS_LIBRARY] = "it is a library",
         [OBSTACLE_LACKS_DEPENDENCIES] = "its dependencies are not vendored",
-        [OBSTACLE_WANTS_VALUES] = "it needs values; name them in " CONFIG_FILE_NAME,
+        [OBSTACLE_WANTS_VALUES] = NEEDS_VALUES,
     };
     const Run *run = context;
     return obstacle == OBSTACLE_WANTS_VALUES && run->deployment->is_configured ? NULL : excuses[obstacle];
@@ -168,11 +185,21 @@ static void review_objects(Run *run)
     }
 }
 
+// Go's words for a value that is not there.
+static bool failed_for_want_of_a_value(const Result *result)
+{
+    static const char *const signs[] = {"nil pointer", "untyped nil", "got interface {}", "invalid value; expected"};
+    for (size_t i = 0; result->kind.len == 0 && result->causes.len == 1 && i < COUNT_OF(signs); i++)
+        if (str_contains(result->causes.items[0].message, str_from(signs[i])))
+            return true;
+    return false;
+}
+
 static void review_chart(Run *run)
 {
     const ChartUse *use = &run->deployment->chart;
     ChartFailure failure = {&run->arena};
-    run->settings.release_name = use->release_name.len ? use->release_name : STR("release-name");
+    run->settings.release_name = use->release_name.len ? use->release_name : STR(STAND_IN_RELEASE);
     run->settings.release_namespace = use->namespace.len ? use->namespace : STR("default");
     Admission *own =
         arena_copy(&run->arena, run->validation.admissions.items, run->validation.admissions.len * sizeof *own);
@@ -181,7 +208,7 @@ static void review_chart(Run *run)
         admission->crds = &run->validation.crds;
         admission->warns_of_duplicates = true;
     }
-    if (user_values_read(&(ValueFlags){.files = use->value_files}, &run->settings.values, &failure))
+    if (chart_use_values(use, &run->settings.values, &failure))
         validation_review_chart(&run->validation, use->path, &run->capture.part);
     else
         report_add(&run->capture.report, &run->capture.part,
@@ -189,6 +216,9 @@ static void review_chart(Run *run)
     FOR_EACH (result, &run->capture.results) {
         if (result->status == STATUS_ERROR)  // One broken chart is a finding, not a failure of the run.
             result->status = STATUS_INVALID;
+        if (failed_for_want_of_a_value(result) && may_lack_values(run))
+            *result = (Result){use->path, .kind = STR("chart"), .target = result->target, .status = STATUS_SKIPPED,
+                               .skip_reason = STR(NEEDS_VALUES)};
         if (run->deployment->is_configured)
             result->via = run->deployment->name;
     }

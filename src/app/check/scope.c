@@ -21,7 +21,7 @@ StrList scope_paths(Arena *arena, const StrList *named)
         bool is_file = file_type(path.ptr) == FILE_REGULAR;
         Str chart =
             is_file || file_type(path.ptr) == FILE_FOLDER ? folder_above_with(arena, path, STR("Chart.yaml")) : STR("");
-        Str inside = chart.len ? path_relative(arena, path_key(arena, chart), path_key(arena, path)) : STR("");
+        Str inside = chart.len ? path_between(arena, chart, path) : STR("");
         if (path_is_within(inside, STR("templates")) || str_is(inside, "Chart.yaml"))
             path = chart;
         else if (is_file && kustomization_is_file_name(path_base(path)))
@@ -93,6 +93,11 @@ static unsigned standing_of(Scope *scope, Str path)
     return (unsigned)entry->number;
 }
 
+static bool is_asked_for(Scope *scope, Str path)
+{
+    return (standing_of(scope, path) & (NAMED | EXCLUDED)) == NAMED;
+}
+
 static void include_listed(Scope *scope, Str folder)
 {
     static const char *const lists[] = {"resources", "bases", "components"};
@@ -125,13 +130,13 @@ static bool has_part_in(Scope *scope, const Node *node)
 static bool reads_named_file(Scope *scope, const Deployment *deployment)
 {
     FOR_EACH (file, &deployment->chart.value_files)
-        if (standing_of(scope, *file) & NAMED)
+        if (is_asked_for(scope, *file))
             return true;
-    if (deployment->chart.origin && standing_of(scope, result_about(deployment->chart.origin).file) & NAMED)
+    if (deployment->chart.origin && is_asked_for(scope, result_about(deployment->chart.origin).file))
         return true;
     const Render *render = deployment->build ? &deployment->build->render : &(Render){0};
     FOR_EACH (file, &render->files)
-        if (standing_of(scope, file->key) & NAMED)
+        if (is_asked_for(scope, file->key))
             return true;
     if (deployment->path.len == 0 || (deployment->kind != DEPLOYMENT_CHART && !render->failed))
         return false;
@@ -161,7 +166,7 @@ static bool keep_sites(Scope *scope, Deployment *deployment)
 {
     StrList kept = {0};
     FOR_EACH (file, &deployment->site_files)
-        if ((standing_of(scope, *file) & (NAMED | EXCLUDED)) == NAMED)
+        if (is_asked_for(scope, *file))
             VEC_PUSH(scope->arena, &kept, *file);
     deployment->site_files = kept;
     return kept.len;

@@ -16,9 +16,14 @@ Str path_key(Arena *arena, Str path)
     return path_join(arena, str_from(here), path);
 }
 
+Str path_between(Arena *arena, Str folder, Str path)
+{
+    return path_relative(arena, path_key(arena, folder), path_key(arena, path));
+}
+
 Str path_from_here(Arena *arena, Str path)
 {
-    return path_relative(arena, path_key(arena, STR(".")), path_key(arena, path));
+    return path_between(arena, STR("."), path);
 }
 
 bool survey_has_excludes(const Survey *survey)

@@ -28,6 +28,8 @@ bool survey_excludes(const Survey *survey, Arena *scratch, Str path, Str key);
 
 bool folder_is_chart(Arena *arena, Str folder);
 
+Str path_between(Arena *arena, Str folder, Str path);
+
 // The shortest way from the working directory.
 Str path_from_here(Arena *arena, Str path);
 

@@ -86,3 +86,21 @@ void temper_for_rival_definitions(Verdict *verdict)
     verdict->status = VERDICT_SKIPPED;
     verdict->skip_reason = STR("the repository has different definitions of it");
 }
+
+static bool holds_for_any_release(const Cause *cause)
+{
+    return !str_contains(cause->message, STR(STAND_IN_RELEASE)) ||
+           !str_contains(cause->message, STR("must be no more than"));
+}
+
+static bool holds_for_any_values(const Cause *cause)
+{
+    return cause->kind != CAUSE_REQUIRED;
+}
+
+void temper_for_unknown_release(Verdict *verdict, bool has_other_values)
+{
+    keep_causes(verdict, holds_for_any_release, STR("its name needs a shorter release's; give that in .muster.yaml"));
+    if (has_other_values)
+        keep_causes(verdict, holds_for_any_values, STR(NEEDS_VALUES));
+}

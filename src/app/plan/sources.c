@@ -1,4 +1,5 @@
 #include "api/kube/object.h"
+#include "app/check/chart_values.h"
 #include "app/check/deployments.h"
 #include "app/plan/steps.h"
 #include "app/plan/words.h"
@@ -133,7 +134,7 @@ static void report_chart(Reader *reader, const Deployment *chart, const ChartFai
     Result result = {chart->path, .status = STATUS_INVALID, .causes = failure->causes, .may_be_secret = true};
     Str cause = failure->causes.items[0].message, first_line, rest;
     str_cut(cause, '\n', &first_line, &rest);
-    if (!chart->is_configured)
+    if (!chart->is_configured || chart->chart.origin)
         result = (Result){chart->path, .status = STATUS_SKIPPED, .skip_reason = first_line};
     add_finding(reader, result);
 }
@@ -145,11 +146,9 @@ static void read_chart(Reader *reader, const Deployment *deployment)
     ChartFailure failure = {arena};
     UserValues *values = ARENA_NEW(arena, UserValues, 1);
     ReleaseSettings release = {use->release_name, use->namespace, .schemas = SCHEMAS_LOCAL, .traces = true};
-    const Chart *chart = user_values_read(&(ValueFlags){.files = use->value_files}, values, &failure)
-                             ? chart_load(arena, use->path, &failure)
-                             : NULL;
+    const Chart *chart = chart_use_values(use, values, &failure) ? chart_load(arena, use->path, &failure) : NULL;
     const ChartPlan *plan = chart ? chart_plan(arena, chart, values, release, &failure) : NULL;
-    if (plan && !chart_is_of_the_fleet(plan) && !deployment->is_configured)
+    if (plan && !chart_is_of_the_fleet(plan) && (!deployment->is_configured || use->origin))
         return;
     CrdKinds own_kinds = plan ? chart_crd_kinds(arena, plan) : (CrdKinds){0};
     Capabilities capabilities =
