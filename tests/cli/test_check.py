@@ -247,3 +247,74 @@ def test_a_remote_sibling_does_not_excuse_a_patch(muster):
     muster.write("base/kustomization.yaml", "resources: [a.yaml]\n" + PATCH_FOR_REMOTE)
     muster.write("base/a.yaml", CONFIG_MAP)
     assert findings(muster) == [("base/kustomization.yaml", 2)]
+
+
+def test_a_cycle_with_no_root_and_an_idle_component_are_not_passed_over(muster):
+    muster.write("a/kustomization.yaml", "resources: [../b]\n")
+    muster.write("b/kustomization.yaml", "resources: [../a]\n")
+    muster.write("c/kustomization.yaml", "apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\nnamespace: a")
+    assert findings(muster) == [("b/kustomization.yaml", 1)]
+    assert "1 file in c (a component that nothing uses)" in muster("check").stdout
+
+
+@pytest.mark.parametrize("key, expected", [("replicas", []), ("replica", [("acm/in/part.yaml", 4)])])
+def test_a_policy_generator_needs_no_kustomization(muster, key, expected):
+    generator = "apiVersion: policy.open-cluster-management.io/v1\nkind: PolicyGenerator\nmetadata: {name: p}\n"
+    generator += "policyDefaults: {namespace: a}\npolicies: [{name: a, manifests: [{path: in}]}]\n"
+    muster.write("acm/generator.yaml", generator)
+    head = "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: d}\n"
+    muster.write("acm/in/part.yaml", f"{head}spec: {{{key}: 2}}")
+    assert findings(muster) == expected
+
+
+@pytest.mark.parametrize(
+    "key, last_line, expected",
+    [("replica", "", [("p.yaml", 8)]), ("paused: '{{ a }}', replicas", "", []), ("replica", "    {{ end }}\n", [])],
+)
+def test_raw_object_templates(muster, key, last_line, expected):
+    muster.write("p.yaml", (POLICY % key).replace("object-templates:", "object-templates-raw: |") + last_line)
+    assert findings(muster) == expected
+
+
+@pytest.mark.parametrize(
+    "text, code",
+    [
+        (CONFIG_MAP + 'data:\n  a: "{{ $labels.job }} ${HOME}"\n  b: c\n  d: e\n f: g\n', 1),
+        (CONFIG_MAP + "<<<<<<< HEAD\ndata:\n  a: |\n    {{ b }}\n=======\n>>>>>>> other\n", 1),
+        (CONFIG_MAP + "data:\n{% if a %}\n  a: b\n{% endif %}\n", 0),
+        (CONFIG_MAP + "data:\n  a: {{ b }}-c\n", 0),
+        (CONFIG_MAP + "data:\n${MORE}\n  a: b\n", 0),
+        (CONFIG_MAP + 'data:\n  a: "{{ lookup("b") }}"\n', 0),
+        (CONFIG_MAP.replace("apiVersion", "apiversion"), 1),
+        (CONFIG_MAP.replace("kind", "Kind"), 1),
+        ("apiVersion: v1\nmetadata: {name: cluster}\nbaseDomain: example.com\n", 0),
+        ("kind: pipeline\nname: default\n", 0),
+    ],
+)
+def test_a_broken_manifest_is_told_from_other_yaml(muster, text, code):
+    muster.write("a.yaml", text)
+    assert muster("check").code == code
+
+
+def test_gits_own_exclusions_and_stdin(muster):
+    muster.write(".git/info/exclude", "a.yaml\n")
+    muster.write("a.yaml", BAD_CONFIG_MAP)
+    assert [muster("check").code, muster("check", "-", stdin=BAD_CONFIG_MAP).code] == [0, 1]
+
+
+def test_a_baseline_for_one_folder_keeps_the_others(muster):
+    git(muster.folder, "init")
+    for name in ("a/a.yaml", "b/b.yaml"):
+        muster.write(name, BAD_CONFIG_MAP)
+    muster("check", "--write-baseline")
+    muster.write("a/a.yaml", CONFIG_MAP)
+    muster("check", "--write-baseline", "a")
+    muster.write("a/a.yaml", BAD_CONFIG_MAP)
+    assert findings(muster, "--baseline", ".muster-baseline.json") == [("a/a.yaml", 6)]
+
+
+def test_annotations_start_from_githubs_workspace(muster):
+    muster.write("deploy/a.yaml", BAD_CONFIG_MAP)
+    env = {"GITHUB_WORKSPACE": str(muster.folder)}
+    outcome = muster("check", "-o", "github", cwd=muster.folder / "deploy", env=env)
+    assert outcome.stdout.startswith("::error file=deploy/a.yaml,line=6")

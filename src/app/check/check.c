@@ -337,7 +337,7 @@ static void write_baseline(Check *check)
     Str path =
         check->config.baseline.len ? check->config.baseline : path_join(check->arena, folder, STR(DEFAULT_BASELINE));
     Report *report = check->report;
-    if (sieve_write_baseline(&check->sieve, path, &report->failure))
+    if (sieve_write_baseline(&check->sieve, path, &check->paths, &report->failure))
         add_footnote(check, "wrote %s; use it with --baseline, or `baseline:` in " CONFIG_FILE_NAME, path.ptr);
     else
         report->failed = true;

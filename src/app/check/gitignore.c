@@ -21,6 +21,18 @@ static Pattern read_pattern(Arena *arena, Str line)
     return pattern;
 }
 
+static void read_patterns(Arena *arena, Str path, Patterns *patterns)
+{
+    Str text, line;
+    if (!file_read(arena, path.ptr, &text, NULL))
+        return;
+    for (text = encoding_to_utf8(arena, text); str_next(&text, '\n', &line);) {
+        line = str_trim_right(line, " \r");
+        if (line.len && line.ptr[0] != '#')
+            VEC_PUSH(arena, patterns, read_pattern(arena, line));
+    }
+}
+
 static const Patterns *patterns_in(GitIgnore *ignore, Str folder)
 {
     Arena *arena = ignore->arena;
@@ -29,14 +41,9 @@ static const Patterns *patterns_in(GitIgnore *ignore, Str folder)
         return patterns;
     patterns = ARENA_NEW(arena, Patterns, 1);
     map_put(arena, &ignore->patterns, str_copy(arena, folder), patterns);
-    Str text, line;
-    if (!file_read(arena, str_concat(arena, folder, STR("/.gitignore")).ptr, &text, NULL))
-        return patterns;
-    for (text = encoding_to_utf8(arena, text); str_next(&text, '\n', &line);) {
-        line = str_trim_right(line, " \r");
-        if (line.len && line.ptr[0] != '#')
-            VEC_PUSH(arena, patterns, read_pattern(arena, line));
-    }
+    if (str_eq(folder, ignore->root))
+        read_patterns(arena, str_concat(arena, folder, STR("/.git/info/exclude")), patterns);
+    read_patterns(arena, str_concat(arena, folder, STR("/.gitignore")), patterns);
     return patterns;
 }
 

@@ -13,7 +13,7 @@ typedef struct {
     bool has_site, has_configuration;
 } Reading;
 
-// Such as a Secret of v2, or a CronJob of `batch`.
+// Though its apiVersion is wrong or absent, as in a Secret of v2 or a CronJob of `batch`.
 static bool is_builtin_with_a_slip(Arena *arena, const Node *object)
 {
     return node_at(object, "spec.template") ||
@@ -58,14 +58,18 @@ static void take_object(void *context, Arena *arena, const FoundObject *found)
     (void)arena;
     Reading *reading = context;
     const Node *object = found->request.object;
-    if (object_kind(object).len == 0 || object_api_version(object).len == 0)
-        return;
-    if (site_is_config(object))
+    bool has_kind = object_kind(object).len, has_version = object_api_version(object).len;
+    if (!has_kind || !has_version) {
+        if (object_name(object).len &&
+            (has_kind ? is_builtin_with_a_slip(reading->arena, object) : has_version && node_at(object, "Kind")))
+            VEC_PUSH(reading->arena, &reading->deployment.objects, *found);
+    } else if (site_is_config(object)) {
         reading->has_site = true;
-    else if (is_configuration(reading->arena, object))
+    } else if (is_configuration(reading->arena, object)) {
         reading->has_configuration = true;
-    else
+    } else {
         VEC_PUSH(reading->arena, &reading->deployment.objects, *found);
+    }
 }
 
 static bool has_line_starting(Str text, Str key)
@@ -83,10 +87,31 @@ static void take_failure(void *context, Arena *arena, const Source *source, cons
         VEC_PUSH(reading->arena, &reading->deployment.failures, result_of_syntax_error(arena, source, err));
 }
 
-static bool looks_templated(Str text)
+// Within quotes or after other text, a template does no harm, unless it is there that parsing fails.
+static bool may_break_parsing(Str line, bool is_near_failure)
 {
-    return str_contains(text, STR("{{")) || str_contains(text, STR("{%")) || str_contains(text, STR("<%")) ||
-           str_contains(text, STR("${")) || str_contains(text, STR("\n$")) || str_contains(text, STR("#@"));
+    static const char *const marks[] = {"{{", "{%", "{#", "<%", "%{", "#@", "${", "$("};
+    line = str_trim_left(line, " \t-");
+    size_t colon = str_index(line, STR(": "));
+    Str value = colon == STR_NOT_FOUND ? STR("") : str_trim_space(str_skip(line, colon + 1));
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        Str mark = str_from(marks[i]);
+        if (str_has_prefix(line, mark) || (mark.ptr[0] != '$' && str_has_prefix(value, mark)) ||
+            (is_near_failure && str_contains(line, mark)))
+            return true;
+    }
+    return str_has_prefix(line, STR("$"));
+}
+
+static bool fails_as_a_template(Str text, const Result *failure)
+{
+    uint32_t failing = failure->causes.items[0].position.line, number = 1;
+    if (str_contains(text, STR("\n<<<<<<< ")))  // a merge that was left undone
+        return false;
+    for (Str line; str_next(&text, '\n', &line); number++)
+        if (may_break_parsing(line, number == failing || number + 1 == failing))
+            return true;
+    return false;
 }
 
 static void count_unchecked(Deployments *deployments, Str file, Str folder, const char *reason)
@@ -147,24 +172,32 @@ static void add_unreadable(Deployments *deployments, Str path, Str why)
     VEC_PUSH(arena, &deployments->all, deployment);
 }
 
+static const Source *read_stdin(Render *render)
+{
+    Error err;
+    Str bytes;
+    return file_read_or_stdin(render->arena, "-", &bytes, &err) ? source_new(render->arena, STR("stdin"), bytes)
+                                                                : render_refuse(render, NULL, "%s", err.message);
+}
+
 static void add_file(Deployments *deployments, const Folders *folders, Str path, StrList *sites)
 {
     Arena *arena = deployments->arena;
     Render render = {arena, deployments->cache};
-    const Source *source = render_read(&render, path, NULL);
+    const Source *source = str_is(path, "-") ? read_stdin(&render) : render_read(&render, path, NULL);
     if (!source) {
         add_unreadable(deployments, path, render.failure.text);
         return;
     }
     source = source_as_utf8(arena, source);
-    if (!str_contains(source->text, STR("apiVersion")) || !str_contains(source->text, STR("kind")))
+    if (!str_contains(source->text, STR("apiVersion")) && !has_line_starting(source->text, STR("\nkind:")))
         return;
     Reading reading = {arena,
                        {DEPLOYMENT_FILE, path, deployments_relative(deployments, arena, path),
                         .may_be_partial = may_be_partial(deployments, folders, path)}};
     objects_visit(source, STREAM_UNKNOWN, arena,
                   &(ObjectVisitor){&reading, take_object, take_failure, .keeps_objects = true});
-    if (reading.deployment.failures.len && looks_templated(source->text))
+    if (reading.deployment.failures.len && fails_as_a_template(source->text, reading.deployment.failures.items))
         count_unchecked(deployments, path, path_dir(arena, path), UNRENDERED_TEMPLATE);
     else if (reading.has_site)
         VEC_PUSH(arena, sites, path);

@@ -3,6 +3,7 @@
 #include "api/kube/object.h"
 #include "core/doc/edit.h"
 #include "fleet/policy/policy.h"
+#include "render/input/files.h"
 
 static const Node *with_templates_unknown(Arena *arena, const Node *node)
 {
@@ -26,11 +27,26 @@ static const Node *with_templates_unknown(Arena *arena, const Node *node)
     return marked;
 }
 
+// NULL unless its templates are all within quoted values, so that they cannot change its outline.
+static const Node *read_raw_templates(Arena *arena, const Node *raw)
+{
+    for (Str rest = node_string(raw), line; str_next(&rest, '\n', &line);) {
+        size_t at = str_index(line, STR("{{"));
+        if (at != STR_NOT_FOUND && MIN(str_index(line, STR(": '")), str_index(line, STR(": \""))) > at)
+            return NULL;
+    }
+    const Node *entries = NULL;
+    bool is_read = node_string(raw).len &&
+                   render_parse_first(&(Render){arena}, source_of_string(arena, raw), DIALECT_KUBECTL, &entries);
+    return is_read ? entries : NULL;
+}
+
 static void add_objects(Arena *arena, const Node *policy, PolicyObjects *objects)
 {
     if (!str_is(object_kind(policy), "ConfigurationPolicy"))
         return;
-    FOR_ITEMS (entry, node_at(policy, "spec.object-templates")) {
+    const Node *raw = node_at(policy, "spec.object-templates-raw");
+    FOR_ITEMS (entry, raw ? read_raw_templates(arena, raw) : node_at(policy, "spec.object-templates")) {
         ObjectTemplate template = object_template_of(entry);
         const Node *object = template.definition;
         if (template.type == MUST_NOT_HAVE || object_kind(object).len == 0 || object_api_version(object).len == 0)

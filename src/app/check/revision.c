@@ -1,5 +1,7 @@
 #include "app/check/revision.h"
 
+#include <unistd.h>
+
 #include "app/validate/inputs.h"
 #include "core/base/interrupt.h"
 #include "core/gostd/strconv.h"
@@ -56,6 +58,14 @@ static bool explain_unknown_revision(const Git *git, Str revision, Error *err)
                      is_shallow ? ", or with `fetch-depth: 0` in actions/checkout" : "");
 }
 
+// They say which Applications are of this repository.
+static bool share_remotes(const Git *git, Str folder, Error *err)
+{
+    AUTO_FREE char *config = realpath(str_concat(git->arena, git->repository, STR("/.git/config")).ptr, NULL);
+    return !config || symlink(config, str_concat(git->arena, folder, STR("/.git/config")).ptr) == 0 ||
+           error_errno(err, "cannot make a link in %s", folder.ptr);
+}
+
 static bool export_tree(const Git *git, Str revision, Str folder, Error *err)
 {
     Arena *arena = git->arena;
@@ -64,11 +74,11 @@ static bool export_tree(const Git *git, Str revision, Str folder, Error *err)
                  str_concat(arena, revision, STR("^{tree}"))))
         return explain_unknown_revision(git, revision, err);
     Str tree = str_trim_space(result.output);
-    // The empty .git marks the root, for what looks for one.
+    // The .git marks the root, for what looks for one.
     return GIT_RUN(git, &result, err, STR("read-tree"), tree) &&
            GIT_RUN(git, &result, err, STR("checkout-index"), STR("--all"),
                    str_format(arena, "--prefix=%s/", folder.ptr)) &&
-           folder_create(str_concat(arena, folder, STR("/.git")).ptr, err);
+           folder_create(str_concat(arena, folder, STR("/.git")).ptr, err) && share_remotes(git, folder, err);
 }
 
 Str revision_check_out(Arena *arena, Str repository, Str revision, Error *err)

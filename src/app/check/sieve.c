@@ -1,6 +1,8 @@
 #include "app/check/sieve.h"
 
+#include "app/check/scope.h"
 #include "core/base/file.h"
+#include "core/base/path.h"
 #include "core/doc/encoding.h"
 #include "core/doc/json.h"
 #include "core/doc/json_write.h"
@@ -50,11 +52,32 @@ bool sieve_read_baseline(Sieve *sieve, Str path, Error *err)
     return true;
 }
 
+static bool keep_unchecked(const Sieve *sieve, Str path, const StrList *checked, StrList *lines, Error *err)
+{
+    Arena *arena = sieve->arena;
+    Str root = sieve->deployments->root;
+    Sieve earlier = {arena};
+    if (file_type(path.ptr) != FILE_REGULAR || scope_holds(arena, checked, root))
+        return true;
+    if (!sieve_read_baseline(&earlier, path, err))
+        return false;
+    FOR_EACH (entry, &earlier.baseline) {
+        Str file = node_string_at(json_parse(arena, entry->key, DIALECT_KUBECTL, NULL), "file");
+        const MapEntry *found = map_find(&sieve->found, entry->key);
+        for (size_t i = found ? found->number : 0;
+             i < entry->number && !scope_holds(arena, checked, path_join(arena, root, file)); i++)
+            VEC_PUSH(arena, lines, entry->key);
+    }
+    return true;
+}
+
 // Sorted, with a finding a line, so that it diffs well.
-bool sieve_write_baseline(const Sieve *sieve, Str path, Error *err)
+bool sieve_write_baseline(const Sieve *sieve, Str path, const StrList *checked, Error *err)
 {
     Arena *arena = sieve->arena;
     StrList lines = {0};
+    if (!keep_unchecked(sieve, path, checked, &lines, err))
+        return false;
     FOR_EACH (entry, &sieve->found)
         for (size_t i = 0; i < entry->number; i++)
             VEC_PUSH(arena, &lines, entry->key);

@@ -20,7 +20,9 @@ typedef struct {
 
 // A file that does not exist is an error.
 MUST_USE bool sieve_read_baseline(Sieve *sieve, Str path, Error *err);
-MUST_USE bool sieve_write_baseline(const Sieve *sieve, Str path, Error *err);
+
+// What the file has of other files than those `checked` stays in it.
+MUST_USE bool sieve_write_baseline(const Sieve *sieve, Str path, const StrList *checked, Error *err);
 
 // Takes out what was silenced or is in the baseline. An object with nothing else wrong becomes valid.
 void sieve_excuse(Sieve *sieve, Result *result);

@@ -1,5 +1,6 @@
 // GitHub Actions' workflow commands, which show findings as annotations on a pull request; then the summary.
 #include "app/report/report.h"
+#include "render/input/files.h"
 
 // `special` are the characters that would end the value, or start another command.
 static void add_escaped(Buf *out, Str text, Str special)
@@ -15,10 +16,21 @@ static void add_escaped(Buf *out, Str text, Str special)
     terminal_add_text(out, str_skip(text, start));
 }
 
-static void add_annotation(Buf *out, const char *level, const char *title, Place place, Str message)
+// GitHub looks for a file from the workspace, whichever folder the step ran in.
+static Str from_workspace(Arena *arena, Str file)
 {
+    const char *workspace = getenv("GITHUB_WORKSPACE");
+    AUTO_FREE char *top = workspace ? realpath(workspace, NULL) : NULL;
+    AUTO_FREE char *real = top ? realpath(str_to_c(arena, file), NULL) : NULL;
+    return real && path_is_within(str_from(real), str_from(top)) ? path_relative(arena, str_from(top), str_from(real))
+                                                                 : str_trim_prefix(file, STR("./"));
+}
+
+static void add_annotation(ReportPart *part, const char *level, const char *title, Place place, Str message)
+{
+    Buf *out = &part->text;
     buf_printf(out, "::%s file=", level);
-    add_escaped(out, str_trim_prefix(place.file, STR("./")), STR("%\r\n:,"));
+    add_escaped(out, from_workspace(&part->arena, place.file), STR("%\r\n:,"));
     if (place.line)
         buf_printf(out, ",line=%u", place.line);
     if (place.column)
@@ -31,13 +43,13 @@ static void add_annotation(Buf *out, const char *level, const char *title, Place
 static void add_result(const Report *report, ReportPart *part, const Result *result)
 {
     FOR_EACH (cause, &result->causes)
-        add_annotation(&part->text, "error", cause_info(cause->kind)->summary, result_place(result, cause->position),
+        add_annotation(part, "error", cause_info(cause->kind)->summary, result_place(result, cause->position),
                        cause_paragraph(&part->arena, report, result, cause));
     FOR_EACH (warning, &result->warnings)
-        add_annotation(&part->text, "warning", "Warning", result_place(result, warning->position),
+        add_annotation(part, "warning", "Warning", result_place(result, warning->position),
                        remark_paragraph(&part->arena, report, result, warning));
     FOR_EACH (note, &result->notes)
-        add_annotation(&part->text, "notice", "Note", result_place(result, note->position),
+        add_annotation(part, "notice", "Note", result_place(result, note->position),
                        remark_paragraph(&part->arena, report, result, note));
 }
 
