@@ -81,6 +81,7 @@ def test_several_targets_give_a_matrix(muster):
     assert outcome.code == 1
     assert any("1.24" in line and "1.25" in line and "objects" not in line for line in outcome.stdout.splitlines())
     assert muster("check", "--target", "1.24").code == 0
+    assert "| ` ok ` | ` FAILS ` |" in muster("check", "--target", "1.24,1.25", "-o", "markdown").stdout
 
 
 def test_since_checks_updates(muster):
@@ -97,7 +98,9 @@ def test_since_checks_updates(muster):
     "comment, settings, code",
     [
         (" # muster-ignore: a test", "", 0),
+        (" #muster-ignore: a test", "", 0),
         (" # muster-ignore:", "", 1),
+        ("", "silence: [{file: ./a.yaml, reason: a test}]", 0),
         ("", "silence: [{kind: ConfigMap, reason: a test}]", 0),
         ("", "silence: [{kind: Secret, reason: a test}]", 1),
         ("", "silence: [{kind: ConfigMap}]", 2),
@@ -318,3 +321,11 @@ def test_annotations_start_from_githubs_workspace(muster):
     env = {"GITHUB_WORKSPACE": str(muster.folder)}
     outcome = muster("check", "-o", "github", cwd=muster.folder / "deploy", env=env)
     assert outcome.stdout.startswith("::error file=deploy/a.yaml,line=6")
+
+
+@pytest.mark.parametrize("output", ["markdown", "github"])
+def test_a_pull_request_gets_a_note_on_a_kind_once(muster, output):
+    for name in "ab":
+        stream = f"apiVersion: image.openshift.io/v1\nkind: ImageStream\nmetadata: {{name: {name}}}\n"
+        muster.write(f"{name}.yaml", stream)
+    assert muster("check", "-o", output).stdout.count("not its own rules") == 1

@@ -142,3 +142,26 @@ def test_settings_that_could_never_apply_are_refused(muster, settings, words):
     muster.write(".muster.yaml", f"version: 1\n{settings}\n")
     outcome = muster("check")
     assert outcome.code == 2 and words in outcome.stderr
+
+
+def test_a_clusters_folder_brings_in_what_it_deploys(muster):
+    muster.write("cluster/apps.yaml", FLUX)
+    muster.write("apps/a.yaml", BAD_CONFIG_MAP)
+    muster.write("other.yaml", BAD_CONFIG_MAP)
+    git(muster.folder, "init")
+    assert findings(muster, "cluster") == [("apps/a.yaml", 6)]
+    muster.write(".muster.yaml", "version: 1\nsilence: [{file: apps/, reason: a test}]\n")
+    assert findings(muster) == [("other.yaml", 6)]
+
+
+@pytest.mark.parametrize(
+    "setting, metadata, code",
+    [("", "", 1), ("force: true, ", "", 0), ("", "  annotations: {kustomize.toolkit.fluxcd.io/force: enabled}\n", 0)],
+)
+def test_what_flux_is_told_to_force_may_change(muster, setting, metadata, code):
+    muster.write("cluster/apps.yaml", FLUX)
+    muster.write("apps/a.yaml", FROZEN % "b")
+    commit(muster)
+    muster.write("cluster/apps.yaml", FLUX.replace("prune:", setting + "prune:"))
+    muster.write("apps/a.yaml", (FROZEN % "c").replace("immutable", metadata + "immutable"))
+    assert muster("check", "--since", "HEAD").code == code

@@ -213,8 +213,10 @@ static bool set_up(Check *check, Error *err)
     if (!load_config(check, err))
         return false;
     check->deployments = (Deployments){arena, repository_root(check), &check->config};
-    check->sieve =
-        (Sieve){arena, &check->deployments, check->report->format == &report_text, settings->writes_baseline};
+    const ReportFormat *format = check->report->format;
+    bool has_matrix = format == &report_text || format == &report_markdown;
+    check->sieve = (Sieve){arena, &check->deployments, has_matrix, has_matrix || format == &report_github,
+                           settings->writes_baseline};
     if (check->config.baseline.len && !settings->writes_baseline &&
         !sieve_read_baseline(&check->sieve, check->config.baseline, err))
         return false;
@@ -329,6 +331,8 @@ static void add_closing_notes(Check *check)
         add_footnote(check, "%zu finding%s in the baseline", excused, plural(excused));
     if (check->report->format == &report_text)
         upgrade_matrix_write(&check->report->pending, &check->matrix, check->report->palette);
+    if (check->report->format == &report_markdown)
+        upgrade_matrix_write_markdown(&check->report->pending, &check->matrix);
 }
 
 static void write_baseline(Check *check)

@@ -61,3 +61,9 @@ void deployments_find(Deployments *deployments, const Survey *survey);
 
 // A path as it would be written from the repository's root.
 Str deployments_relative(const Deployments *deployments, Arena *arena, Str path);
+
+// A map's key for one object, as against all that equal it. It points at the pointer, which must last as long.
+static inline Str address_key(const Node *const *object)
+{
+    return (Str){(const char *)object, sizeof *object};
+}

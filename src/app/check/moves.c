@@ -38,12 +38,12 @@ Map moves_find(Arena *arena, const Deployments *earlier, const Deployments *now)
     FOR_EACH (entry, &all) {
         const Sightings *sightings = entry->value;
         if (sightings->counts[0] == 1 && sightings->counts[1] == 1)
-            map_put(arena, &moves, (Str){(const char *)&sightings->objects[1], sizeof(Node *)}, sightings->objects[0]);
+            map_put(arena, &moves, address_key(&sightings->objects[1]), sightings->objects[0]);
     }
     return moves;
 }
 
 const Node *moves_earlier_form(const Map *moves, const Node *object)
 {
-    return map_get(moves, (Str){(const char *)&object, sizeof(Node *)});
+    return map_get(moves, address_key(&object));
 }

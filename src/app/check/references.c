@@ -9,11 +9,6 @@
 
 #define FLEET_DOMAIN STR(".open-cluster-management.io")
 
-static Str address_of(const Node *const *object)
-{
-    return (Str){(const char *)object, sizeof *object};
-}
-
 static Str kind_and_name(Arena *arena, Str kind, Str name)
 {
     return str_join(arena, (Str[]){kind, name}, 2, STR(" "));
@@ -30,7 +25,7 @@ static void find_duplicates_in(Arena *arena, const Deployment *deployment, Map *
         const Node *const *object = &found->request.object;
         MapEntry *first = map_entry(arena, seen, object_identity(arena, *object));
         if (first->constant && object_name(*object).len)
-            map_put(arena, &references->duplicates, address_of(object), first->constant);
+            map_put(arena, &references->duplicates, address_key(object), first->constant);
         else
             first->constant = *object;
     }
@@ -108,7 +103,8 @@ References references_index(Arena *arena, const Deployments *deployments)
     references.is_complete = references.defined.len && !may_hide_fleet_objects(deployments);
     find_duplicates(arena, deployments, &references);
     FOR_EACH (release, &deployments->releases) {
-        MapEntry *entry = release->missing ? map_entry(arena, &references.missing, address_of(&release->object)) : NULL;
+        MapEntry *entry =
+            release->missing ? map_entry(arena, &references.missing, address_key(&release->object)) : NULL;
         if (entry && !entry->value)
             entry->value = ARENA_NEW(arena, NodeList, 1);
         if (entry)
@@ -148,10 +144,10 @@ static void check_reference(const References *references, Findings *findings, St
 
 void references_check(const References *references, const Node *object, Findings *findings)
 {
-    const Node *first = map_get(&references->duplicates, address_of(&object));
+    const Node *first = map_get(&references->duplicates, address_key(&object));
     if (first)
         report_defined_twice(findings, object, node_position(first));
-    const NodeList *missing = map_get(&references->missing, address_of(&object));
+    const NodeList *missing = map_get(&references->missing, address_key(&object));
     for (size_t i = 0; missing && i < missing->len; i++)
         cause_add(findings, CAUSE_CHECK, &(Field){.node = missing->items[i]},
                   str_format(findings->arena, "Argo CD will not find %.*s in this repository",

@@ -29,6 +29,7 @@ typedef struct {
 static bool is_always_recreated(const Node *object)
 {
     return object_annotation(object, STR("helm.sh/hook")).len ||
+           node_get(node_at(object, "metadata.labels"), STR("kustomize.toolkit.fluxcd.io/force")) ||
            object_annotation(object, STR("argocd.argoproj.io/hook")).len ||
            object_annotation(object, STR("kustomize.toolkit.fluxcd.io/force")).len ||
            str_contains(object_annotation(object, STR("argocd.argoproj.io/sync-options")), STR("Force=true"));
@@ -155,16 +156,14 @@ static void run_end(Run *run)
     arena_free(&run->arena);
 }
 
-static void review_policy_objects(Run *run, Arena *scratch, const FoundObject *policy)
+static void review_policy_objects(Run *run, const Validation *without_old, Arena *scratch, const FoundObject *policy)
 {
     const Node *object = policy->request.object;
     PolicyObjects inner = policy_objects(scratch, object);
-    Validation without_old = run->validation;
-    without_old.old = (OldObjects){0};
     FOR_EACH (item, &inner) {
         Str via = str_format(scratch, "%.*s %.*s", STR_ARG(object_kind(object)), STR_ARG(object_name(object)));
         run->is_partial = !item->is_whole;
-        validation_review(&without_old, scratch, &(FoundObject){{item->object, .has_unknown_values = true}, .via = via},
+        validation_review(without_old, scratch, &(FoundObject){{item->object, .has_unknown_values = true}, .via = via},
                           &run->capture.part);
     }
 }
@@ -173,14 +172,18 @@ static void review_objects(Run *run)
 {
     AUTO_ARENA Arena scratch = {0};
     const Deployment *deployment = run->deployment;
+    Validation without_old = run->validation;
+    without_old.old = (OldObjects){0};
     if (deployment->build)
         build_report_remarks(&run->validation, deployment->build, &scratch, &run->capture.part);
     FOR_EACH (failure, &deployment->failures)
         report_add(&run->capture.report, &run->capture.part, failure);
     FOR_EACH (found, &deployment->objects) {
         run->is_partial = deployment->may_be_partial;
-        validation_review(&run->validation, &scratch, found, &run->capture.part);
-        review_policy_objects(run, &scratch, found);
+        // The annotation may come with the very change that needs it.
+        validation_review(is_always_recreated(found->request.object) ? &without_old : &run->validation, &scratch, found,
+                          &run->capture.part);
+        review_policy_objects(run, &without_old, &scratch, found);
         arena_reset(&scratch);
     }
 }
@@ -264,9 +267,11 @@ Results review_deployment(Arena *arena, const Reviewer *reviewer, const Deployme
     Run run;
     run_start(&run, arena, reviewer, deployment);
     const Deployment *earlier = reviewer->earlier ? map_get(&reviewer->earlier->by_name, deployment->name) : NULL;
-    if (earlier && earlier->kind == deployment->kind)
+    bool recreates = deployment->build && node_bool(node_at(deployment->build->kustomization, "spec.force"));
+    if (earlier && earlier->kind == deployment->kind && !recreates)
         collect_earlier(&run, earlier);
-    collect_moved(&run);
+    if (!recreates)
+        collect_moved(&run);
     if (deployment->kind == DEPLOYMENT_CHART)
         review_chart(&run);
     else if (deployment->kind == DEPLOYMENT_SITES)

@@ -61,6 +61,7 @@ typedef struct {
     const Survey *survey;
     Map named;     // by path_key
     Map included;  // the same, with all that their kustomizations list
+    Map followed;  // by address, the Flux Kustomizations that were selected, and so bring in all that they deploy
     Map files;     // the Standing of each path, as it is spelt
 } Scope;
 
@@ -180,9 +181,14 @@ static bool narrow(Scope *scope, Deployment *deployment)
         return true;
     Str place = deployment->path.len ? deployment->path : result_about(deployment->build->kustomization).file;
     unsigned standing = standing_of(scope, place);
-    if (standing & EXCLUDED || (!(standing & NAMED) && !reads_named_file(scope, deployment)))
+    bool takes_all = standing & NAMED ||
+                     (deployment->build && map_find(&scope->followed, address_key(&deployment->build->kustomization)));
+    if (standing & EXCLUDED || (!takes_all && !reads_named_file(scope, deployment)))
         return false;
-    keep_objects(scope, deployment, standing & NAMED);
+    keep_objects(scope, deployment, takes_all);
+    FOR_EACH (found, &deployment->objects)
+        if (flux_is_kustomization(found->request.object))
+            map_add(scope->arena, &scope->followed, address_key(&found->request.object));
     return true;
 }
 

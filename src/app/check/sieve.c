@@ -92,12 +92,22 @@ static bool part_matches(Str wanted, Str actual)
     return wanted.len == 0 || str_eq(wanted, actual);
 }
 
+// A folder stands for all that is in it.
+static bool file_matches(Str glob, Str file)
+{
+    glob = str_trim_suffix(str_trim_prefix(glob, STR("./")), STR("/"));
+    for (Str name; !glob_match_path(glob, file);)
+        if (!str_cut_last(file, '/', &file, &name))
+            return false;
+    return true;
+}
+
 static bool silence_matches(const Silence *silence, const Silence *finding)
 {
     Str below = str_trim_prefix(finding->field, silence->field);
     bool field_matches = silence->field.len == 0 || (below.len < finding->field.len &&
                                                      (below.len == 0 || below.ptr[0] == '.' || below.ptr[0] == '['));
-    return field_matches && (silence->file.len == 0 || glob_match_path(silence->file, finding->file)) &&
+    return field_matches && (silence->file.len == 0 || file_matches(silence->file, finding->file)) &&
            part_matches(silence->kind, finding->kind) && part_matches(silence->name, finding->name) &&
            part_matches(silence->rule, finding->rule);
 }
@@ -109,10 +119,11 @@ static bool has_silencing_comment(Cause *cause)
         Str line;
         if (!source_line(cause->position.source, cause->position.line - above, &(LineCursor){0}, &line))
             continue;
-        size_t at = str_index(line, STR("# " SILENCING_COMMENT));
-        if (at == STR_NOT_FOUND || (above && str_trim_space(str_slice(line, 0, at)).len))
+        size_t at = str_index(line, STR(SILENCING_COMMENT));
+        Str before = at == STR_NOT_FOUND ? STR("") : str_trim_space(str_slice(line, 0, at));
+        if (!str_has_suffix(before, STR("#")) || (above && before.len > 1))
             continue;
-        if (str_trim_space(str_skip(line, at + strlen("# " SILENCING_COMMENT))).len)
+        if (str_trim_space(str_skip(line, at + strlen(SILENCING_COMMENT))).len)
             return true;
         cause->hint = STR("to silence this, give a reason after \"" SILENCING_COMMENT "\"");
     }
@@ -189,7 +200,7 @@ bool sieve_take_news(Sieve *sieve, Result *result)
             result->causes.items[kept++] = *cause;
     result->causes.len = kept;
     keep_new_remarks(sieve, result, &result->warnings);
-    if (sieve->merges_targets)
+    if (sieve->merges_notes)
         drop_repeated_notes(sieve, &result->notes);
     else
         keep_new_remarks(sieve, result, &result->notes);

@@ -11,6 +11,7 @@ typedef struct {
     Arena *arena;
     const Deployments *deployments;
     bool merges_targets;  // A finding that several targets share is shown for the first alone.
+    bool merges_notes;    // So is a note that several places share.
     bool excuses_all;     // as when a baseline is being written
 
     Map baseline;                           // how many more findings each fingerprint excuses

@@ -1,6 +1,7 @@
 #include "app/check/upgrade.h"
 
 #include "app/check/sieve.h"
+#include "app/report/markdown.h"
 #include "app/report/table.h"
 #include "core/gostd/utf8.h"
 
@@ -56,5 +57,23 @@ void upgrade_matrix_write(Buf *out, const UpgradeMatrix *matrix, const Palette *
     FOR_EACH (row, &matrix->rows)
         table_add_row(&table, row->value);
     table_add_text(out, &table, palette);
+    buf_add_byte(out, '\n');
+}
+
+void upgrade_matrix_write_markdown(Buf *out, const UpgradeMatrix *matrix)
+{
+    if (matrix->rows.len == 0)
+        return;
+    buf_add_c(out, "\n| Where | Object | Finding |");
+    FOR_EACH (target, &matrix->targets)
+        markdown_add_cell(out, matrix->arena, *target);
+    buf_add_c(out, "\n|");
+    for (size_t i = 0; i < FIRST_TARGET + matrix->targets.len; i++)
+        buf_add_c(out, "---|");
+    FOR_EACH (row, &matrix->rows) {
+        buf_add_c(out, "\n|");
+        for (size_t i = 0; i < FIRST_TARGET + matrix->targets.len; i++)
+            markdown_add_cell(out, matrix->arena, ((const Str *)row->value)[i]);
+    }
     buf_add_byte(out, '\n');
 }

@@ -14,3 +14,4 @@ void upgrade_matrix_add(UpgradeMatrix *matrix, const Result *result);
 
 // Adds nothing for one target, or no findings.
 void upgrade_matrix_write(Buf *out, const UpgradeMatrix *matrix, const Palette *palette);
+void upgrade_matrix_write_markdown(Buf *out, const UpgradeMatrix *matrix);
