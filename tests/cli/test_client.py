@@ -190,6 +190,18 @@ def test_a_token_is_read_again_after_a_401(muster, server):
     assert connect(muster, server, {"tokenFile": "token"}).stdout == "a\n"
 
 
+def test_an_empty_token_file_is_not_taken_for_no_token(muster, server):
+    def answer(_):
+        muster.write("kube/token", "")
+        return failure(401)
+
+    server.answer = answer
+    muster.write("kube/token", "old")
+    assert connect(muster, server, {"tokenFile": "token"}).code == 2
+    assert {request["headers"]["Authorization"] for request in server.requests} == {"Bearer old"}
+    assert "tokenFile: token is empty" in connect(muster, server, {"tokenFile": "token"}).stderr
+
+
 def test_a_token_cannot_add_a_header(muster, server):
     outcome = connect(muster, server, {"token": "hidden\r\nX-Other: 1"})
     assert outcome.code == 2 and "hidden" not in outcome.stderr and not server.requests

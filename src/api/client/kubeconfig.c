@@ -110,6 +110,13 @@ static Str bearer(Arena *arena, Str token)
     return str_concat(arena, STR("Bearer "), str_trim_space(token));
 }
 
+// A file that is being rewritten is empty for a moment, and the token that we have is better than none.
+static bool read_token(Arena *arena, Str folder, Str path, Str *token, Error *err)
+{
+    return read_beside(arena, folder, path, token, err) &&
+           (str_trim_space(*token).len || error_set(err, "%.*s is empty", STR_ARG(path)));
+}
+
 static bool read_user(Arena *arena, const Part *user, Access *access, Error *err)
 {
     const Node *node = user->node;
@@ -117,7 +124,7 @@ static bool read_user(Arena *arena, const Part *user, Access *access, Error *err
     Str name = node_string_at(node, "username"), password = node_text(node_get(node, STR("password")));
     if (!node_is_null(node_get(node, STR("auth-provider"))))
         return error_set(err, "the kubeconfig's auth-provider is not supported; use an exec plugin or a token");
-    if (token_file.len && !read_beside(arena, user->folder, token_file, &token, err))
+    if (token_file.len && !read_token(arena, user->folder, token_file, &token, err))
         return error_wrap(err, "tokenFile");
     if (token.len)
         access->authorization = bearer(arena, token);
@@ -164,7 +171,7 @@ static bool read_service_account(Arena *arena, const KubeconfigChoice *choice, A
                                 STR_ARG(host), STR_ARG(port));
     Str folder = choice->service_account_folder.len ? choice->service_account_folder : SERVICE_ACCOUNT_FOLDER;
     Str token, namespace;
-    if (!read_beside(arena, folder, STR("token"), &token, err) ||
+    if (!read_token(arena, folder, STR("token"), &token, err) ||
         !read_beside(arena, folder, STR("ca.crt"), &access->route.authority, err))
         return error_wrap(err, "the pod's service account");
     access->authorization = bearer(arena, token);
