@@ -31,13 +31,22 @@ class Handler(BaseHTTPRequestHandler):
 class Awx(ThreadingHTTPServer):
     """A template's `trouble` is a list of what its next launches get instead: an answer, "lose" or "drop"."""
 
-    def __init__(self, certificate_folder, base="/api/v2/", port=0):
-        super().__init__(("127.0.0.1", port), Handler)
+    request_queue_size = 64
+
+    def __init__(self, certificate_folder, base="/api/v2/", up=True):
+        """One that is not up refuses connections, but keeps its port from others."""
+        super().__init__(("127.0.0.1", 0), Handler, bind_and_activate=False)
+        self.server_bind()
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         context.load_cert_chain(certificate_folder / "tls.crt", certificate_folder / "tls.key")
         self.socket = context.wrap_socket(self.socket, server_side=True, do_handshake_on_connect=False)
         self.base, self.templates, self.jobs, self.lock = base, [], [], threading.Lock()
         self.host = f"127.0.0.1:{self.server_port}"
+        if up:
+            self.start()
+
+    def start(self):
+        self.server_activate()
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
 
     def handle_error(self, *_):

@@ -133,20 +133,20 @@ def test_the_local_runners_limits(server, run, tmp_path, monkeypatch):
     (tmp_path / "ansible-playbook").write_text(FAKE_ANSIBLE)
     (tmp_path / "ansible-playbook").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
-    scripts = {"fails": "echo no route to host; exit 2", "hangs": "sleep 60", "a b; c": "true", "killed": "sleep 4"}
+    scripts = {"fails": "echo no route to host; exit 2", "hangs": "sleep 60", "a b; c": "true"}
+    scripts["killed"] = "for _ in $(seq 900); do [ -e released ] || sleep 0.2; done"
     scripts["alone"] = "mkdir lock && sleep 0.3 && rmdir lock"
     for name, script in scripts.items():
         (playbooks / f"{name}.yml").write_text(script)
     (tmp_path / "outside.yml").write_text("true")
     (playbooks / "link.yml").symlink_to(tmp_path / "outside.yml")
-    limits = ["--playbook-seconds", "3", "--max-ansible-jobs", "1"]
-    hub = run("hub", "--ansible-runner", "local", "--playbook-dir", playbooks, *limits)
+    flags = ["--ansible-runner", "local", "--playbook-dir", playbooks, "--max-ansible-jobs", "1"]
+    hub = run("hub", *flags)
     spread(server, "local")
     report(server, "local", "sim0", "NonCompliant")
 
     expected = {
         "fails": ("failed", "exit code 2: no route to host"),
-        "hangs": ("failed", "ended after 3 s"),
         "../outside": ("error", "not within --playbook-dir"),
         str(tmp_path / "outside.yml"): ("error", "not within --playbook-dir"),
         "link": ("error", "not within --playbook-dir"),
@@ -171,8 +171,22 @@ def test_the_local_runners_limits(server, run, tmp_path, monkeypatch):
     automate(server, "local/killed", "killed")
     eventually((playbooks / "killed.yml.vars").exists)
     hub.kill()
+    (playbooks / "released").touch()
     hub.start()
     assert "its outcome is not known" in await_end(server, "local/killed")["message"]
+
+    # Only this playbook has a short limit, which the others might pass on a busy machine.
+    hub.stop()
+    run("hub", *flags, "--playbook-seconds", "1")
+    automate(server, "local/hangs", "hangs")
+    status = await_end(server, "local/hangs")
+    assert status["ansibleJobResult"]["status"] == "failed" and "ended after 1 s" in status["message"]
+
+
+@pytest.mark.parametrize("flag, runner", [("--playbook-dir", "local"), ("--awx-ca-file", "awx")])
+def test_a_runners_flag_without_that_runner_is_refused(muster, flag, runner):
+    outcome = muster("hub", "--kubeconfig", "none", flag, ".")
+    assert outcome.code == 2 and f"goes with --ansible-runner {runner}" in outcome.stderr
 
 
 @pytest.fixture
@@ -217,7 +231,7 @@ def test_awx_jobs_and_their_errors(server, run, awx):
 
     variables = json.loads(awx.launched("Open a ticket & more")[0]["extra_vars"])
     assert variables["policy_violations"]["sim1"]["violation_message"] == "NonCompliant; violation - {{ 7*7 }}"
-    assert any("ask_variables_on_launch" in message for message in events(server, "awx", "AnsibleJobWarning"))
+    eventually(lambda: any("ask_variables_on_launch" in text for text in events(server, "awx", "AnsibleJobWarning")))
 
 
 def test_awx_jobs_wait_until_their_cause_is_put_right(server, run, awx):
@@ -225,8 +239,7 @@ def test_awx_jobs_wait_until_their_cause_is_put_right(server, run, awx):
     spread(server, "wait")
     report(server, "wait", "sim1", "NonCompliant")
     trusted = {"ca.crt": (server.folder / "tls.crt").read_text()}
-    gateway = Awx(server.folder, "/api/controller/v2/")
-    gateway.close()
+    gateway = Awx(server.folder, "/api/controller/v2/", up=False)
     for name in ("secret", "token", "tls"):
         awx.add(name)
     for index in range(30):
@@ -254,8 +267,8 @@ def test_awx_jobs_wait_until_their_cause_is_put_right(server, run, awx):
     for name, keys in {"token": {"token": TOKEN}, "tls": trusted, "twins": {"organization": "team29"}}.items():
         server.patch("Secret", f"wait/{name}", {"stringData": keys})
     awx.add("template")
-    gateway = Awx(server.folder, "/api/controller/v2/", gateway.server_port)
     gateway.add("down")
+    gateway.start()
     try:
         for name in causes:
             assert await_end(server, f"wait/{name}")["ansibleJobResult"]["status"] == "successful"

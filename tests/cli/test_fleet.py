@@ -277,6 +277,7 @@ def test_a_service_account_sets_what_hub_templates_may_read(fleet):
     subjects = [{"kind": "ServiceAccount", "namespace": "account", "name": "reader"}]
     fleet.hub.create(make("ClusterRole", "reader", rules=rules))
     fleet.hub.create(make("ClusterRoleBinding", "reader", roleRef=role, subjects=subjects))
+    fleet.hub.await_permission("account/reader", verb="get", resource="configmaps", namespace="default")
     fleet.hub.patch("Policy", "account/p", {"metadata": {"annotations": {f"{POLICY}/trigger-update": "1"}}})
     fleet.await_root("account/p", "Compliant")
     assert fleet.managed.get("ConfigMap", "account/c", "data") == {"k": "v"}
@@ -305,7 +306,13 @@ def test_decisions_follow_clusters_and_a_storm_costs_few_root_updates(fleet):
     fleet.await_root("storm/p", "Compliant")
     allowed = 5 + (time.monotonic() - started) / 0.4  # The rest between updates grows to 8 ms a cluster.
     watch = f"{Server.path('Policy', 'storm/')}?watch=true&timeoutSeconds=1&resourceVersion={version}"
-    assert 1 <= len(fleet.hub.fetch("GET", watch)[1].splitlines()) <= allowed
+
+    def updates():
+        """A slow server may end the watch before it has sent them all."""
+        events = [json.loads(line) for line in fleet.hub.fetch("GET", watch)[1].splitlines()]
+        return events if at(events, -1, "object", "status", "compliant") == "Compliant" else None
+
+    assert len(eventually(updates)) <= allowed
 
     fleet.hub.patch("ManagedCluster", "sim000", {"spec": {"taints": [{"key": "away", "effect": "NoSelect"}]}})
     del before["sim000"]
@@ -326,10 +333,10 @@ def test_health_and_metrics(fleet):
     for process in (fleet.propagator, fleet.agent):
         assert page(process, "/healthz") == page(process, "/readyz") == "ok\n"
     labels = 'type="propagated",policy="p",policy_namespace="metrics",cluster_namespace="edge"'
-    assert f"policy_governance_info{{{labels}}} 0\n" in page(fleet.propagator, "/metrics")
-    text = page(fleet.agent, "/metrics")
-    assert 'cluster_policy_governance_info{kind="ConfigurationPolicy",policy="metrics-p"' in text
-    assert 'config_policy_evaluation_total{name="metrics-p"} ' in text
+    eventually(lambda: f"policy_governance_info{{{labels}}} 0\n" in page(fleet.propagator, "/metrics"))
+    compliance = 'cluster_policy_governance_info{kind="ConfigurationPolicy",policy="metrics-p"'
+    eventually(lambda: compliance in page(fleet.agent, "/metrics"))
+    eventually(lambda: 'config_policy_evaluation_total{name="metrics-p"} ' in page(fleet.agent, "/metrics"))
 
 
 def test_at_rest_nothing_is_written(fleet):
@@ -348,7 +355,7 @@ def test_at_rest_nothing_is_written(fleet):
         time.sleep(2.5)
         return versions() == before
 
-    eventually(stays_still, 30)
+    eventually(stays_still)
 
 
 def test_dryrun_from_the_cluster_changes_nothing(fleet, muster):
@@ -464,6 +471,11 @@ def test_fleet_plan_gives_the_hubs_replicas_and_the_agents_reports(fleet, muster
         assert hub.get("Policy", f"edge/plan.{name}", "status", "compliant") == compliance["now"]
 
 
+def test_a_missing_definition_is_named(fleet):
+    record = eventually(lambda: fleet.propagator.records("until its CustomResourceDefinition is installed"))[0]
+    assert (record["resource"], record["apiVersion"]) == ("placementrules", "apps.open-cluster-management.io/v1")
+
+
 def test_the_deployed_roles_have_been_enough(fleet):
     """Before the faults, since a server that is starting forbids everything."""
     assert "is forbidden" not in fleet.propagator.log.read_text() + fleet.agent.log.read_text()
@@ -526,15 +538,17 @@ def test_a_restart_of_the_clusters_server_compacts_the_watches(fleet):
     uids, relists = fleet.uids("restart/drifts"), len(fleet.agent.records("listing again"))
     # A new server has no history from before its start, so a sleeping agent's watches get 410 Gone.
     fleet.agent.child.send_signal(signal.SIGSTOP)
-    fleet.managed.create(make("Namespace", "restart-tick"))
-    fleet.managed.stop()
-    fleet.managed.start()
-    fleet.drift("restart/drifts")
-    fleet.managed.delete("ConfigMap", "restart/vanishes")
-    fleet.agent.child.send_signal(signal.SIGCONT)
+    try:
+        fleet.managed.create(make("Namespace", "restart-tick"))
+        fleet.managed.stop()
+        fleet.managed.start()
+        fleet.drift("restart/drifts")
+        fleet.managed.delete("ConfigMap", "restart/vanishes")
+    finally:
+        fleet.agent.child.send_signal(signal.SIGCONT)
     fleet.await_report("restart/drifts")
     eventually(lambda: fleet.managed.get("ConfigMap", "restart/vanishes"))
-    assert len(fleet.agent.records("listing again")) > relists
+    eventually(lambda: len(fleet.agent.records("listing again")) > relists)
     assert fleet.uids("restart/drifts") == uids
     assert not [message for message in fleet.history("restart/drifts") if "cannot " in message]
 
@@ -572,7 +586,8 @@ def test_a_standby_takes_over_from_a_leader_that_dies(fleet):
     commands = {"hub": fleet.hub_command, "agent": fleet.agent_command}
 
     def start(role):
-        return [fleet.run(f"{side}-{role}", *commands[side], "--lease-seconds", "8") for side in commands]
+        """The Lease is long enough that a stall of the machine is not taken for a death."""
+        return [fleet.run(f"{side}-{role}", *commands[side], "--lease-seconds", "20") for side in commands]
 
     leaders = start("leader")
     eventually(lambda: all(process.records("leading") for process in leaders))

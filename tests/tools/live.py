@@ -131,6 +131,16 @@ class Server:
         for base in bases:
             self.kubectl("apply", "-k", ROOT / "deploy" / base)
         self.await_definitions()
+        self.await_bindings()
+
+    def await_bindings(self) -> None:
+        """Until muster's accounts have the first right of each ClusterRole that is bound to them."""
+        for bound in self.list("ClusterRoleBinding"):
+            subject = at(bound, "subjects", 0) or {}
+            if subject.get("namespace") == "muster":
+                rule = self.get("ClusterRole", bound["roleRef"]["name"], "rules", 0)
+                right = {"verb": rule["verbs"][0], "group": rule["apiGroups"][0], "resource": rule["resources"][0]}
+                self.await_permission(f"muster/{subject['name']}", **right)
 
     def await_definitions(self) -> None:
         def served(crd: Json) -> bool:
@@ -226,8 +236,15 @@ class Server:
         (self.folder / f"{name}.token").write_text(self.issue_token(account))
         return self.write_kubeconfig(f"{name}.kubeconfig", {"tokenFile": f"{name}.token"})
 
+    def await_permission(self, account: str, **attributes: str) -> None:
+        """The server's authorizer learns of roles and bindings a moment after they are stored."""
+        spec = {"user": "system:serviceaccount:" + account.replace("/", ":"), "resourceAttributes": attributes}
+        path = "/apis/authorization.k8s.io/v1/subjectaccessreviews"
+        eventually(lambda: self.call("POST", path, {"spec": spec})["status"]["allowed"])
+
     def admit_agent(self, cluster: str) -> Path:
         self.kubectl("apply", "-k", ROOT / "deploy/cluster-access", "-n", cluster)
+        self.await_permission(f"{cluster}/muster-agent", verb="list", group=POLICY, resource="policies", namespace=cluster)
         return self.kubeconfig_for(f"{cluster}/muster-agent")
 
     def revision(self, kind: str) -> int:

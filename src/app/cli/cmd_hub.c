@@ -38,6 +38,10 @@ static int run(Invocation *call)
         return command_usage_error(call, "--max-ansible-jobs must be from 1 to %d", MOST_JOBS);
     if (automation->playbook_seconds < 1 || automation->playbook_seconds > LONGEST_PLAYBOOK_SECONDS)
         return command_usage_error(call, "--playbook-seconds must be from 1 to %d", LONGEST_PLAYBOOK_SECONDS);
+    if (automation->playbook_folder.len && automation->runner != RUNNER_LOCAL)
+        return command_usage_error(call, "--playbook-dir goes with --ansible-runner local");
+    if (automation->awx_ca_path.len && automation->runner != RUNNER_AWX)
+        return command_usage_error(call, "--awx-ca-file goes with --ansible-runner awx");
     Error err;
     HubExtension extension;
     if (!automation_extension(call->arena, automation, &extension, &err) || !hub_run(&settings.hub, extension, &err))

@@ -222,8 +222,12 @@ static void on_failed(void *context, ClusterAnswer answer, bool listing, const E
 {
     Mirror *mirror = context;
     LOCK_SCOPE(&mirror->mutex);
-    if (!mirror->complained)
-        LOG(answer == CLUSTER_UNKNOWN_KIND ? LOG_INFO : LOG_WARNING, listing ? "cannot list" : "cannot watch",
+    if (!mirror->complained && answer == CLUSTER_UNKNOWN_KIND)
+        LOG(LOG_INFO, "the server lacks a kind; it counts as empty until its CustomResourceDefinition is installed",
+            {"resource", .text = mirror->spec.selection.resource.plural},
+            {"apiVersion", .text = mirror->spec.selection.resource.api_version});
+    else if (!mirror->complained)
+        LOG(LOG_WARNING, listing ? "cannot list" : "cannot watch",
             {"resource", .text = mirror->spec.selection.resource.plural},
             {"namespace", .text = mirror->spec.selection.namespace}, {"error", .text = error_text(err)});
     mirror->complained = true;
