@@ -71,6 +71,9 @@ def test_a_binding_must_name_what_exists(muster):
     write_chart(muster, policy.replace("name: p", "name: q") + "spec: {disabled: false, policy-templates: []}\n")
     assert ("binding.yaml", 5) not in findings(muster)
     write_chart(muster, CONFIG_MAP)
+    muster.write("maker.yaml", POLICY.split("  object-templates")[0] + "  object-templates-raw: |\n    kind: Policy\n")
+    assert findings(muster) == [("binding.yaml", 4)]
+    muster.write("maker.yaml", "")
     muster.write("binding.yaml", binding + f"subjects: [{{apiGroup: {group}, kind: Policy, name: p}}]\n")
     assert ("binding.yaml", 5) not in findings(muster)
 
@@ -329,3 +332,9 @@ def test_a_pull_request_gets_a_note_on_a_kind_once(muster, output):
         stream = f"apiVersion: image.openshift.io/v1\nkind: ImageStream\nmetadata: {{name: {name}}}\n"
         muster.write(f"{name}.yaml", stream)
     assert muster("check", "-o", output).stdout.count("not its own rules") == 1
+
+
+def test_silencing_a_finding_silences_that_rules_were_not_run(muster):
+    head = "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: a}\n"
+    muster.write("a.yaml", head + "spec: {releaseName: a}\n")
+    assert findings(muster) == [("a.yaml", 4)]

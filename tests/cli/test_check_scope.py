@@ -1,5 +1,7 @@
 """`muster check` on a part of a repository, with exclusions, and across renames."""
 
+import json
+
 import pytest
 from checking import commit, findings, git, write_chart
 from manifests import BAD_CONFIG_MAP, CONFIG_MAP
@@ -165,3 +167,27 @@ def test_what_flux_is_told_to_force_may_change(muster, setting, metadata, code):
     muster.write("cluster/apps.yaml", FLUX.replace("prune:", setting + "prune:"))
     muster.write("apps/a.yaml", (FROZEN % "c").replace("immutable", metadata + "immutable"))
     assert muster("check", "--since", "HEAD").code == code
+
+
+def test_a_root_kustomization_is_a_cluster_and_its_patch_is_not(muster):
+    git(muster.folder, "init")
+    git(muster.folder, "remote", "add", "origin", "https://example.invalid/team/Fleet")
+    source = "apiVersion: source.toolkit.fluxcd.io/v1\nkind: GitRepository\nmetadata: {name: own}\n"
+    muster.write("z/prod/source.yaml", source + "spec: {interval: 1m, url: 'https://example.invalid/team/fleet'}\n")
+    defaults = FLUX.replace("name: flux-system", "name: own").replace("path: apps", "patches: [%s]")
+    image = {"target": {"kind": "Pod"}, "patch": "[{op: add, path: /spec/containers/0/image, value: a}]"}
+    muster.write("defaults.yaml", defaults % json.dumps(image))
+    muster.write("z/prod/apps.yaml", FLUX[: FLUX.index("spec:")] + "spec: {path: apps/web}\n")
+    kustomization = "resources: [apps.yaml, source.yaml]\npatches: [{path: ../../defaults.yaml}]\n"
+    muster.write("z/prod/kustomization.yaml", kustomization)
+    for name in ("web", "idle"):
+        muster.write(f"apps/{name}/kustomization.yaml", "resources: [pod.yaml]\n")
+        muster.write(f"apps/{name}/pod.yaml", POD.replace("{name: web}", "\n  name: ${NAME}") % "")
+    assert findings(muster) == [("apps/web/pod.yaml", 4)]
+
+
+def test_a_deeper_flux_entry_may_bring_in_a_shallower(muster):
+    muster.write("apps/inner.yaml", FLUX.replace("apps", "inner"))
+    muster.write("inner/a.yaml", CONFIG_MAP)
+    muster.write("z/z/cluster.yaml", FLUX)
+    assert "3 objects in 3 files" in muster("check").stdout

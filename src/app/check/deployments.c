@@ -5,24 +5,53 @@
 #include "app/check/usage.h"
 #include "core/base/path.h"
 #include "core/base/sort.h"
-#include "render/input/cache.h"
+#include "render/input/files.h"
 
 Str deployments_relative(const Deployments *deployments, Arena *arena, Str path)
 {
     return path_between(arena, deployments->root, path);
 }
 
+bool deployments_file_holds(const Deployments *deployments, Str path, Str needle, bool (*is_wanted)(const Node *object))
+{
+    Render quiet = {deployments->arena, deployments->cache};
+    const Source *source = render_read(&quiet, path, NULL);
+    source = source ? source_as_utf8(deployments->arena, source) : NULL;
+    const NodeList *documents =
+        source && str_contains(source->text, needle) ? render_documents(&quiet, path, NULL) : NULL;
+    for (size_t i = 0; documents && i < documents->len; i++)
+        if (is_wanted(documents->items[i]))
+            return true;
+    return false;
+}
+
+void deployments_add_build(Deployments *deployments, const FluxUnit *unit, Str name, bool through_flux)
+{
+    Arena *arena = deployments->arena;
+    Deployment deployment = {DEPLOYMENT_BUILD, unit->folder, name, .build = unit};
+    Str via = flux_unit_name(arena, unit);
+    FOR_EACH (object, &unit->objects)
+        if (!node_get(*object, STR("siteConfigError")))  // It is among the build's errors.
+            VEC_PUSH(arena, &deployment.objects,
+                     (FoundObject){{*object, .has_unknown_values = through_flux}, .via = via});
+    FOR_EACH (file, &unit->render.files)
+        usage_add(deployments, file->key);
+    if (unit->folder.len && through_flux)
+        usage_add(deployments, unit->folder);
+    deployments->has_unreachable_builds |= unit->render.failed || unit->render.gap.text.len;
+    VEC_PUSH(arena, &deployments->all, deployment);
+}
+
 // A base that Argo CD deploys as it stands is a root too, and may hold further Applications.
 static void find_releases(Deployments *deployments, Map *bases)
 {
     Arena *arena = deployments->arena;
-    Remotes remotes = remotes_read(arena, deployments->root);
     ReleaseList *releases = &deployments->releases;
     for (size_t i = 0, seen = 0; i < deployments->all.len; i++) {
         Deployment deployment = deployments->all.items[i];
         FOR_EACH (found, &deployment.objects)
             if (!deployment.may_be_partial)
-                releases_add(arena, deployments->root, &remotes, found->request.object, releases);
+                releases_add(arena, deployments->root, &deployments->remotes, found->request.object, releases);
         for (; seen < releases->len; seen++) {
             Release *release = &releases->items[seen];
             release->made_by = deployment.name;
@@ -120,8 +149,8 @@ void deployments_find(Deployments *deployments, const Survey *survey)
 {
     Arena *arena = deployments->arena;
     deployments->cache = render_cache_new(arena);
-    roots_find_flux_clusters(deployments, survey);
-    Map bases = roots_find_kustomizations(deployments, survey);
+    deployments->remotes = remotes_read(arena, deployments->root);
+    Map bases = roots_find(deployments, survey);
     find_loose_files(deployments, survey);
     find_releases(deployments, &bases);
     find_charts(deployments, survey);

@@ -50,14 +50,23 @@ typedef struct {
     DeploymentList all;
     Map by_name;
     ReleaseList releases;
+    Map patched_kinds;  // that Flux Kustomizations patch, and that so may be incomplete in any other build
     VEC(UncheckedFile) unchecked;
     bool has_unreachable_builds;
 
+    Remotes remotes;
     struct RenderCache *cache;
     Map used;  // files and folders, by path_key
 } Deployments;
 
 void deployments_find(Deployments *deployments, const Survey *survey);
+
+// For those that find them.
+void deployments_add_build(Deployments *deployments, const FluxUnit *unit, Str name, bool through_flux);
+
+// A file without the `needle` is not parsed.
+bool deployments_file_holds(const Deployments *deployments, Str path, Str needle,
+                            bool (*is_wanted)(const Node *object));
 
 // A path as it would be written from the repository's root.
 Str deployments_relative(const Deployments *deployments, Arena *arena, Str path);

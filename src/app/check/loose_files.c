@@ -2,6 +2,7 @@
 
 #include "api/catalog/target.h"
 #include "api/kube/object.h"
+#include "app/check/usage.h"
 #include "app/validate/syntax_errors.h"
 #include "core/base/path.h"
 #include "render/input/files.h"
@@ -49,8 +50,9 @@ static bool is_configuration(Arena *arena, const Node *object)
     // The core group has only v1, so this also takes in kustomize's "builtin" and the configurations of installers.
     bool is_core_in_name_only = gvk.group.len == 0 && (!str_is(gvk.version, "v1") || str_is(gvk.kind, "Config")) &&
                                 !is_builtin_with_a_slip(arena, object);
-    return is_core_in_name_only || str_has_suffix(gvk.group, STR(".config.k8s.io")) ||
-           str_is(gvk.kind, "PolicyGenerator") || str_is(gvk.kind, "PolicyGenTemplate");
+    return is_core_in_name_only || node_at(object, "object-templates-raw") ||
+           str_has_suffix(gvk.group, STR(".config.k8s.io")) || str_is(gvk.kind, "PolicyGenerator") ||
+           str_is(gvk.kind, "PolicyGenTemplate");
 }
 
 static void take_object(void *context, Arena *arena, const FoundObject *found)
@@ -121,7 +123,7 @@ static void count_unchecked(Deployments *deployments, Str file, Str folder, cons
 
 typedef struct {
     Map kustomizations;
-    Map partly_built;  // below a kustomization that reads some of their files
+    Map partly_built;  // below a kustomization that names some of their files
     Map references;    // of kube-compare: templates that a cluster is compared with, and that nothing deploys
 } Folders;
 
@@ -207,24 +209,17 @@ static void add_file(Deployments *deployments, const Folders *folders, Str path,
         count_unchecked(deployments, path, path_dir(arena, path), "configuration of an installer or another tool");
 }
 
-static void note_partly_built(Arena *arena, const FluxUnit *build, Folders *folders)
-{
-    FOR_EACH (file, &build->render.files) {
-        Str folder = path_dir(arena, file->key);
-        if (map_find(&folders->kustomizations, path_dir(arena, folder)))
-            map_add(arena, &folders->partly_built, folder);
-    }
-}
-
 void loose_files_add(Deployments *deployments, const Survey *survey, const StrList *paths)
 {
     Arena *arena = deployments->arena;
     Folders folders = {0};
     FOR_EACH (folder, &survey->kustomizations)
         map_add(arena, &folders.kustomizations, *folder);
-    FOR_EACH (deployment, &deployments->all)
-        if (deployment->build && paths->len)
-            note_partly_built(arena, deployment->build, &folders);
+    FOR_EACH (path, &survey->files) {
+        Str folder = path_dir(arena, *path);
+        if (paths->len && map_find(&folders.kustomizations, path_dir(arena, folder)) && usage_has(deployments, *path))
+            map_add(arena, &folders.partly_built, folder);
+    }
     FOR_EACH (path, paths)
         if (is_reference_index(deployments, *path))
             map_add(arena, &folders.references, path_dir(arena, *path));

@@ -90,14 +90,30 @@ static bool may_hide_fleet_objects(const Deployments *deployments)
     return may;
 }
 
+// A policy for the hub may make placements and policies, under names that its templates compute.
+static void note_made_kinds(Arena *arena, const Node *spec, References *references)
+{
+    static const char *const kinds[] = {"Placement", "PlacementRule", "Policy", "PolicySet"};
+    FOR_ITEMS (template, node_at(spec, "policy-templates"))
+        note_made_kinds(arena, node_at(template, "objectDefinition.spec"), references);
+    FOR_ITEMS (entry, node_at(spec, "object-templates"))
+        map_add(arena, &references->made_kinds, node_string_at(entry, "objectDefinition.kind"));
+    for (Str rest = node_string_at(spec, "object-templates-raw"), line; str_next(&rest, '\n', &line);)
+        for (size_t i = 0; i < COUNT_OF(kinds); i++)
+            if (str_is(str_trim(str_trim_prefix(str_trim_left(line, " -"), STR("kind:")), " \r\"'"), kinds[i]))
+                map_add(arena, &references->made_kinds, str_from(kinds[i]));
+}
+
 References references_index(Arena *arena, const Deployments *deployments)
 {
     References references = {0};
     FOR_EACH (deployment, &deployments->all) {
         FOR_EACH (found, &deployment->objects) {
             const Node *object = found->request.object;
-            if (is_of_the_fleet(object))
-                map_add(arena, &references.defined, kind_and_name(arena, object_kind(object), object_name(object)));
+            if (!is_of_the_fleet(object))
+                continue;
+            map_add(arena, &references.defined, kind_and_name(arena, object_kind(object), object_name(object)));
+            note_made_kinds(arena, node_at(object, "spec"), &references);
         }
     }
     references.is_complete = references.defined.len && !may_hide_fleet_objects(deployments);
@@ -129,7 +145,7 @@ static void check_reference(const References *references, Findings *findings, St
     Str wanted = kind_and_name(arena, kind, node_string(name->node));
     if (!name->node || map_find(&references->defined, wanted))
         return;
-    if (!references->is_complete) {
+    if (!references->is_complete || map_find(&references->made_kinds, kind)) {
         findings_note(findings, name, "%s is not among the objects that could be rendered here", wanted.ptr);
         return;
     }

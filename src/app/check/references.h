@@ -9,6 +9,7 @@ typedef struct {
     Map defined;       // "Kind name" of every policy, set and placement
     Map duplicates;    // the earlier definition, by the address of a manifest that repeats it under one Argo CD path
     Map missing;       // by the address of an Application, a NodeList of its paths that do not exist
+    Map made_kinds;    // that policies may create
     bool is_complete;  // Nothing that is unrendered may hold more, so what is not defined is really missing.
 } References;
 

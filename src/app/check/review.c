@@ -111,6 +111,7 @@ static void adjust_verdict(void *context, const Target *target, const Node *obje
     if (kind == DEPLOYMENT_CHART && verdict->status == VERDICT_SKIPPED)
         retry_on_openshift(run, object, verdict);
     temper_for_rival_definitions(verdict);
+    temper_for_unrun_rules(verdict);
     if (kind == DEPLOYMENT_CHART)
         check_defined_once(run, target, object, &verdict->findings);
     else
@@ -179,7 +180,9 @@ static void review_objects(Run *run)
     FOR_EACH (failure, &deployment->failures)
         report_add(&run->capture.report, &run->capture.part, failure);
     FOR_EACH (found, &deployment->objects) {
-        run->is_partial = deployment->may_be_partial;
+        run->is_partial = deployment->may_be_partial ||
+                          (!(deployment->build && deployment->build->kustomization) &&
+                           map_find(&run->reviewer->deployments->patched_kinds, object_kind(found->request.object)));
         // The annotation may come with the very change that needs it.
         validation_review(is_always_recreated(found->request.object) ? &without_old : &run->validation, &scratch, found,
                           &run->capture.part);

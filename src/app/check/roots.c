@@ -1,94 +1,12 @@
 #include "app/check/roots.h"
 
+#include "app/check/flux_clusters.h"
 #include "app/check/usage.h"
 #include "core/base/path.h"
-#include "core/base/sort.h"
 #include "render/input/files.h"
 #include "render/input/outline.h"
 #include "render/kustomize/kustomize.h"
 #include "render/policygen/policygen.h"
-
-static void add_build(Deployments *deployments, const FluxUnit *unit, Str name, bool through_flux)
-{
-    Arena *arena = deployments->arena;
-    Deployment deployment = {DEPLOYMENT_BUILD, unit->folder, name, .build = unit};
-    Str via = flux_unit_name(arena, unit);
-    FOR_EACH (object, &unit->objects)
-        if (!node_get(*object, STR("siteConfigError")))  // It is among the build's errors.
-            VEC_PUSH(arena, &deployment.objects,
-                     (FoundObject){{*object, .has_unknown_values = through_flux}, .via = via});
-    FOR_EACH (file, &unit->render.files)
-        usage_add(deployments, file->key);
-    if (unit->folder.len && through_flux)
-        usage_add(deployments, unit->folder);
-    deployments->has_unreachable_builds |= unit->render.failed || unit->render.gap.text.len;
-    VEC_PUSH(arena, &deployments->all, deployment);
-}
-
-static void build_flux_cluster(Deployments *deployments, Str path)
-{
-    Arena *arena = deployments->arena;
-    Render render = {arena, deployments->cache};
-    FluxUnitList units = {0};
-    Str cluster = deployments_relative(deployments, arena, path);
-    if (!flux_build(&render, &(FluxOptions){deployments->root, deployments->config->variables, .allows_gaps = true},
-                    path, &units))
-        return;
-    usage_add(deployments, path);
-    FOR_EACH (unit, &units) {
-        Str unit_name = (*unit)->kustomization ? flux_unit_name(arena, *unit) : STR("");
-        add_build(deployments, *unit, str_join(arena, (Str[]){cluster, unit_name}, 2, STR(" ")), true);
-    }
-}
-
-static bool is_bootstrap_file(Str path)
-{
-    return str_has_suffix(path, STR("flux-system/gotk-sync.yaml"));
-}
-
-// What `flux bootstrap` wrote comes first, and then the shallowest, since those tend to bring in the deeper ones.
-static int compare_flux_entries(const void *a, const void *b, void *context)
-{
-    (void)context;
-    size_t depths[2];
-    for (int i = 0; i < 2; i++) {
-        Str path = *(const Str *)(i ? b : a);
-        depths[i] = is_bootstrap_file(path) ? 0 : 1 + str_count_byte(path, '/');
-    }
-    return (depths[0] > depths[1]) - (depths[0] < depths[1]);
-}
-
-static bool is_flux_entry(const Node *object)
-{
-    return flux_is_kustomization(object) && node_at(object, "spec.sourceRef");
-}
-
-// A file without the `needle` is not parsed.
-static bool holds(Deployments *deployments, Str path, Str needle, bool (*is_wanted)(const Node *object))
-{
-    Render quiet = {deployments->arena, deployments->cache};
-    const Source *source = render_read(&quiet, path, NULL);
-    source = source ? source_as_utf8(deployments->arena, source) : NULL;
-    const NodeList *documents =
-        source && str_contains(source->text, needle) ? render_documents(&quiet, path, NULL) : NULL;
-    for (size_t i = 0; documents && i < documents->len; i++)
-        if (is_wanted(documents->items[i]))
-            return true;
-    return false;
-}
-
-void roots_find_flux_clusters(Deployments *deployments, const Survey *survey)
-{
-    Arena *arena = deployments->arena;
-    StrList entries = {0};
-    FOR_EACH (path, &survey->files)
-        if (holds(deployments, *path, STR("kustomize.toolkit.fluxcd.io/"), is_flux_entry))
-            VEC_PUSH(arena, &entries, *path);
-    sort_stable(entries.items, entries.len, sizeof(Str), compare_flux_entries, NULL);
-    FOR_EACH (path, &entries)
-        if (!usage_has(deployments, *path))
-            build_flux_cluster(deployments, is_bootstrap_file(*path) ? path_dir(arena, path_dir(arena, *path)) : *path);
-}
 
 // A kustomization that a script copies elsewhere and fills in, and that cannot be built where it lies.
 static bool is_scaffolding(const Deployments *deployments, const FluxUnit *unit)
@@ -126,7 +44,7 @@ void roots_build(Deployments *deployments, Str folder)
     if (is_scaffolding(deployments, unit))
         VEC_PUSH(arena, &deployments->unchecked, (UncheckedFile){folder, folder, UNRENDERED_TEMPLATE});
     else
-        add_build(deployments, unit, deployments_relative(deployments, arena, folder), false);
+        deployments_add_build(deployments, unit, deployments_relative(deployments, arena, folder), false);
 }
 
 // Kustomizations that list each other have no root, and a component that nothing lists is never built.
@@ -143,7 +61,7 @@ static void find_unreached(Deployments *deployments, const Survey *survey)
             VEC_PUSH(arena, &deployments->unchecked, (UncheckedFile){file, *folder, "a component that nothing uses"});
         const FluxUnit *unit = is_component ? NULL : build_folder(deployments, *folder, NULL);
         if (unit && str_has_prefix(unit->render.failure.text, STR("cycle: ")))
-            add_build(deployments, unit, deployments_relative(deployments, arena, *folder), false);
+            deployments_add_build(deployments, unit, deployments_relative(deployments, arena, *folder), false);
     }
 }
 
@@ -158,10 +76,10 @@ static void build_lone_generator(Deployments *deployments, Str path)
     const FluxUnit *unit = build_folder(
         deployments, folder, OUTLINE(arena, "{generators: [$0]}", NULL, node_new_string(arena, path_base(path))));
     if (!unit->render.failed)
-        add_build(deployments, unit, deployments_relative(deployments, arena, path), false);
+        deployments_add_build(deployments, unit, deployments_relative(deployments, arena, path), false);
 }
 
-Map roots_find_kustomizations(Deployments *deployments, const Survey *survey)
+Map roots_find(Deployments *deployments, const Survey *survey)
 {
     Arena *arena = deployments->arena;
     StrList candidates = {0}, roots = {0};
@@ -169,6 +87,7 @@ Map roots_find_kustomizations(Deployments *deployments, const Survey *survey)
     FOR_EACH (folder, &survey->kustomizations)
         if (usage_read_kustomization(deployments, *folder))
             VEC_PUSH(arena, &candidates, *folder);
+    flux_clusters_find(deployments, survey, &candidates);
     FOR_EACH (folder, &candidates) {
         if (usage_has(deployments, *folder) || usage_has(deployments, kustomization_path(arena, *folder)))
             map_put(arena, &bases, path_key(arena, *folder), folder);
@@ -179,7 +98,8 @@ Map roots_find_kustomizations(Deployments *deployments, const Survey *survey)
         roots_build(deployments, *folder);
     find_unreached(deployments, survey);
     FOR_EACH (path, &survey->files)
-        if (holds(deployments, *path, STR("PolicyGenerator"), policygen_is_config) && !usage_has(deployments, *path))
+        if (deployments_file_holds(deployments, *path, STR("PolicyGenerator"), policygen_is_config) &&
+            !usage_has(deployments, *path))
             build_lone_generator(deployments, *path);
     return bases;
 }

@@ -104,3 +104,14 @@ void temper_for_unknown_release(Verdict *verdict, bool has_other_values)
     if (has_other_values)
         keep_causes(verdict, holds_for_any_values, STR(NEEDS_VALUES));
 }
+
+static bool is_a_fault_itself(const Cause *cause)
+{
+    return !str_contains(cause->message, STR("some validation rules were not checked"));
+}
+
+void temper_for_unrun_rules(Verdict *verdict)
+{
+    if (verdict->findings.causes.len > 1)
+        keep_causes(verdict, is_a_fault_itself, STR(""));
+}

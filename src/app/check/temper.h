@@ -19,3 +19,6 @@ void temper_for_rival_definitions(Verdict *verdict);
 // For a chart whose release is not known. A name may be too long only because of the one that stands in for it, and
 // where other values files lie about, what is required may come from those.
 void temper_for_unknown_release(Verdict *verdict, bool has_other_values);
+
+// Drops the server's remark that rules were not run, which only follows from other causes and would outlive them.
+void temper_for_unrun_rules(Verdict *verdict);

@@ -58,7 +58,7 @@ static Str repository_name(Str url)
 }
 
 // Nothing says which source a checkout is. It is taken to be the bootstrap's, one that the repository does not define,
-// or one whose URL ends in the name of the bootstrap's or of the checkout's folder.
+// or one whose URL ends in the name of the bootstrap's or of the checkout.
 static bool is_this_repository(const FluxCluster *cluster, const Node *owner, const Node *reference)
 {
     const Node *source = find(cluster, owner, reference);
@@ -67,6 +67,7 @@ static bool is_this_repository(const FluxCluster *cluster, const Node *owner, co
     const Node *bootstrap = map_get(&cluster->objects, STR("GitRepository/" BOOTSTRAP "/" BOOTSTRAP));
     Str name = repository_name(node_string_at(source, "spec.url"));
     return str_eq(name, path_base(cluster->render->boundary)) ||
+           str_list_contains(&cluster->options->names, str_to_lower(cluster->render->arena, name)) ||
            (bootstrap && str_eq(name, repository_name(node_string_at(bootstrap, "spec.url"))));
 }
 
