@@ -244,8 +244,9 @@ class Server:
 
     def admit_agent(self, cluster: str) -> Path:
         self.kubectl("apply", "-k", ROOT / "deploy/cluster-access", "-n", cluster)
-        self.await_permission(f"{cluster}/muster-agent", verb="list", group=POLICY, resource="policies", namespace=cluster)
-        return self.kubeconfig_for(f"{cluster}/muster-agent")
+        account = f"{cluster}/muster-agent"
+        self.await_permission(account, verb="list", group=POLICY, resource="policies", namespace=cluster)
+        return self.kubeconfig_for(account)
 
     def revision(self, kind: str) -> int:
         """The latest version of any object of the kind."""
