@@ -289,6 +289,7 @@ def test_raw_object_templates(muster, key, last_line, expected):
         (CONFIG_MAP + "<<<<<<< HEAD\ndata:\n  a: |\n    {{ b }}\n=======\n>>>>>>> other\n", 1),
         (CONFIG_MAP + "data:\n{% if a %}\n  a: b\n{% endif %}\n", 0),
         (CONFIG_MAP + "data:\n  a: {{ b }}-c\n", 0),
+        (CONFIG_MAP + "data:\n<#if a>\n  a: b\n</#if>\n", 0),
         (CONFIG_MAP + "data:\n${MORE}\n  a: b\n", 0),
         (CONFIG_MAP + 'data:\n  a: "{{ lookup("b") }}"\n', 0),
         (CONFIG_MAP.replace("apiVersion", "apiversion"), 1),
@@ -338,3 +339,27 @@ def test_silencing_a_finding_silences_that_rules_were_not_run(muster):
     head = "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: a}\n"
     muster.write("a.yaml", head + "spec: {releaseName: a}\n")
     assert findings(muster) == [("a.yaml", 4)]
+
+
+def test_a_warning_that_is_everywhere_is_shown_a_few_times(muster):
+    muster.write("a.yaml", "---\n".join(CRON_JOB.replace("name: c", f"name: c{n}") for n in range(5)))
+    text = muster("check", "-t", "1.24").stdout
+    assert text.count(": warning: ") == 3 and "2 more warnings" in text and "5 warnings" in text
+    assert muster("check", "-t", "1.24", "--fail-on-warning").stdout.count(": warning: ") == 5
+
+
+@pytest.mark.parametrize("address, code", [("${ADDRESS}", 0), ("nowhere", 1)])
+def test_a_placeholder_among_alternatives(muster, address, code):
+    gateway = "apiVersion: gateway.networking.k8s.io/v1\nkind: Gateway\nmetadata: {name: a}\nspec:\n"
+    gateway += "  gatewayClassName: a\n  listeners: [{name: a, port: 80, protocol: HTTP}]\n"
+    muster.write("a.yaml", f"{gateway}  addresses:\n    - type: IPAddress\n      value: {address}\n")
+    assert muster("check").code == code
+
+
+def test_an_api_that_the_repository_turns_on(muster):
+    version = "admissionregistration.k8s.io/v1beta1"
+    muster.write("a.yaml", f"apiVersion: {version}\nkind: MutatingAdmissionPolicy\nmetadata: {{name: a}}\n")
+    assert muster("check").code == 1
+    muster.write("talos.yaml", f"runtime-config: {version}=true\n")
+    outcome = muster("check")
+    assert outcome.code == 0 and "1 skipped" in outcome.stdout

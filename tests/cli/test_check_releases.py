@@ -185,3 +185,11 @@ def test_an_object_that_is_applied_as_a_patch(muster, options, code):
     patch = {"apiVersion": "apps/v1", "kind": "DaemonSet", "metadata": metadata, "spec": {"minReadySeconds": 1}}
     muster.write("a.json", json.dumps(patch))
     assert muster("check").code == code
+
+
+@pytest.mark.parametrize("line, code", [("<MORE_VALUES>", 0), ("more values", 1)])
+def test_an_applications_values_may_be_a_template(muster, line, code):
+    write_chart(muster, SERVICE)
+    muster.write("chart/prod.yaml", f"{line}\nport: 80\n")
+    write_argo(muster, "Application", application_spec(path="chart", helm={"valueFiles": ["prod.yaml"]}))
+    assert muster("check").code == code

@@ -191,3 +191,18 @@ def test_a_deeper_flux_entry_may_bring_in_a_shallower(muster):
     muster.write("inner/a.yaml", CONFIG_MAP)
     muster.write("z/z/cluster.yaml", FLUX)
     assert "3 objects in 3 files" in muster("check").stdout
+
+
+@pytest.mark.parametrize("kind, expected", [("OCIRepository", "k8s/apps/a.yaml"), ("GitRepository", "k8s/c/apps.yaml")])
+def test_an_image_may_be_made_of_a_subfolder(muster, kind, expected):
+    muster.write("k8s/c/apps.yaml", FLUX.replace("GitRepository", kind))
+    muster.write("k8s/apps/a.yaml", CONFIG_MAP.replace("settings", "${NAME}"))
+    assert [file for file, _ in findings(muster)] == [expected]
+
+
+@pytest.mark.parametrize("branch, code", [("main", 1), ("tenant", 0)])
+def test_another_branch_is_another_source(muster, branch, code):
+    source = "apiVersion: source.toolkit.fluxcd.io/v1\nkind: GitRepository\nmetadata: {name: own}\n"
+    source += f"spec: {{interval: 1m, url: 'https://example.invalid/fleet', ref: {{branch: {branch}}}}}\n---\n"
+    muster.write("fleet/sync.yaml", source + FLUX.replace("name: flux-system", "name: own"))
+    assert muster("check", "fleet").code == code

@@ -215,7 +215,12 @@ static bool set_up(Check *check, Error *err)
     check->deployments = (Deployments){arena, repository_root(check), &check->config};
     const ReportFormat *format = check->report->format;
     bool has_matrix = format == &report_text || format == &report_markdown;
-    check->sieve = (Sieve){arena, &check->deployments, has_matrix, has_matrix || format == &report_github,
+    bool is_for_people = has_matrix || format == &report_github;
+    check->sieve = (Sieve){arena,
+                           &check->deployments,
+                           has_matrix,
+                           is_for_people,
+                           is_for_people && !check->report->warnings_fail,
                            settings->writes_baseline};
     if (check->config.baseline.len && !settings->writes_baseline &&
         !sieve_read_baseline(&check->sieve, check->config.baseline, err))
@@ -324,6 +329,11 @@ static void add_closing_notes(Check *check)
     if (checked < total)
         add_footnote(check, "%zu%% of the objects were checked%s", checked * 100 / total,
                      check->has_unrendered ? ", counting each chart or build that was not as one" : "");
+    size_t hidden = check->sieve.hidden_warnings;
+    check->report->tally.warnings += hidden;
+    if (hidden)
+        add_footnote(check, "%zu more warning%s with the same words as above; --fail-on-warning shows all", hidden,
+                     plural(hidden));
     size_t silenced = check->sieve.silenced.len, excused = check->sieve.excused.len;
     if (silenced)
         add_footnote(check, "%zu finding%s silenced", silenced, plural(silenced));

@@ -45,12 +45,22 @@ static Str find_gate(const Deployments *deployments, Str gate)
     return found;
 }
 
-static Str file_that_excuses(const Deployments *deployments, Map *known, const Cause *cause)
+// Its name in --feature-gates or --runtime-config, or nothing.
+static Str gate_of(const Result *result, const Cause *cause)
+{
+    Str gate, rest;
+    if (cause->kind == CAUSE_NOT_SERVED && str_contains(cause->hint, STR("is not served by default")))
+        return result->api_version;
+    return str_has_prefix(cause->hint, GATE_HINT) && str_cut(str_trim_prefix(cause->hint, GATE_HINT), ' ', &gate, &rest)
+               ? gate
+               : STR("");
+}
+
+static Str file_that_excuses(const Deployments *deployments, Map *known, Str gate)
 {
     Arena *arena = deployments->arena;
-    Str gate, rest;
-    if (!str_has_prefix(cause->hint, GATE_HINT) || !str_cut(str_trim_prefix(cause->hint, GATE_HINT), ' ', &gate, &rest))
-        return STR("");
+    if (gate.len == 0)
+        return gate;
     if (!map_find(known, gate))
         map_put(arena, known, str_copy(arena, gate),
                 arena_copy(arena, (Str[]){find_gate(deployments, gate)}, sizeof(Str)));
@@ -62,7 +72,7 @@ void feature_gates_excuse(const Deployments *deployments, Map *known, Result *re
     Arena *arena = deployments->arena;
     size_t kept = 0;
     FOR_EACH (cause, &result->causes) {
-        Str file = file_that_excuses(deployments, known, cause);
+        Str file = file_that_excuses(deployments, known, gate_of(result, cause));
         if (file.len)
             VEC_PUSH(
                 arena, &result->notes,
@@ -70,7 +80,10 @@ void feature_gates_excuse(const Deployments *deployments, Map *known, Result *re
         else
             result->causes.items[kept++] = *cause;
     }
-    if (result->causes.len && kept == 0)
-        result->status = STATUS_VALID;
+    if (result->causes.len && kept == 0) {
+        bool is_unserved = result->causes.items[0].kind == CAUSE_NOT_SERVED;
+        result->status = is_unserved ? STATUS_SKIPPED : STATUS_VALID;
+        result->skip_reason = is_unserved ? STR("its API is off by default") : STR("");
+    }
     result->causes.len = kept;
 }

@@ -1,5 +1,5 @@
-// A value that only a cluster with a feature gate takes is no fault where the repository turns that gate on, as it may
-// in the configuration of Talos, kubeadm or k3s.
+// A value behind a feature gate, or an API that is off by default, is no fault where the repository turns it on, as it
+// may in the configuration of Talos, kubeadm or k3s.
 #pragma once
 
 #include "app/check/deployments.h"

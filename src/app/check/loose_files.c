@@ -2,6 +2,7 @@
 
 #include "api/catalog/target.h"
 #include "api/kube/object.h"
+#include "app/check/templates.h"
 #include "app/check/usage.h"
 #include "app/validate/syntax_errors.h"
 #include "core/base/path.h"
@@ -89,33 +90,6 @@ static void take_failure(void *context, Arena *arena, const Source *source, cons
         VEC_PUSH(reading->arena, &reading->deployment.failures, result_of_syntax_error(arena, source, err));
 }
 
-// Within quotes or after other text, a template does no harm, unless it is there that parsing fails.
-static bool may_break_parsing(Str line, bool is_near_failure)
-{
-    static const char *const marks[] = {"{{", "{%", "{#", "<%", "%{", "#@", "${", "$("};
-    line = str_trim_left(line, " \t-");
-    size_t colon = str_index(line, STR(": "));
-    Str value = colon == STR_NOT_FOUND ? STR("") : str_trim_space(str_skip(line, colon + 1));
-    for (size_t i = 0; i < COUNT_OF(marks); i++) {
-        Str mark = str_from(marks[i]);
-        if (str_has_prefix(line, mark) || (mark.ptr[0] != '$' && str_has_prefix(value, mark)) ||
-            (is_near_failure && str_contains(line, mark)))
-            return true;
-    }
-    return str_has_prefix(line, STR("$"));
-}
-
-static bool fails_as_a_template(Str text, const Result *failure)
-{
-    uint32_t failing = failure->causes.items[0].position.line, number = 1;
-    if (str_contains(text, STR("\n<<<<<<< ")))  // a merge that was left undone
-        return false;
-    for (Str line; str_next(&text, '\n', &line); number++)
-        if (may_break_parsing(line, number == failing || number + 1 == failing))
-            return true;
-    return false;
-}
-
 static void count_unchecked(Deployments *deployments, Str file, Str folder, const char *reason)
 {
     VEC_PUSH(deployments->arena, &deployments->unchecked, (UncheckedFile){file, folder, reason});
@@ -199,7 +173,8 @@ static void add_file(Deployments *deployments, const Folders *folders, Str path,
                         .may_be_partial = may_be_partial(deployments, folders, path)}};
     objects_visit(source, STREAM_UNKNOWN, arena,
                   &(ObjectVisitor){&reading, take_object, take_failure, .keeps_objects = true});
-    if (reading.deployment.failures.len && fails_as_a_template(source->text, reading.deployment.failures.items))
+    if (reading.deployment.failures.len &&
+        template_explains_failure(source->text, reading.deployment.failures.items[0].causes.items[0].position.line))
         count_unchecked(deployments, path, path_dir(arena, path), UNRENDERED_TEMPLATE);
     else if (reading.has_site)
         VEC_PUSH(arena, sites, path);

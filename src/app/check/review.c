@@ -6,6 +6,7 @@
 #include "app/check/moves.h"
 #include "app/check/policies.h"
 #include "app/check/temper.h"
+#include "app/check/templates.h"
 #include "app/validate/builds.h"
 #include "app/validate/charts.h"
 #include "app/validate/sites.h"
@@ -201,6 +202,12 @@ static bool failed_for_want_of_a_value(const Result *result)
     return false;
 }
 
+static bool values_are_a_template(const ChartFailure *failure)
+{
+    Position at = failure->causes.items[0].position;
+    return at.source && template_explains_failure(at.source->text, at.line);
+}
+
 static void review_chart(Run *run)
 {
     const ChartUse *use = &run->deployment->chart;
@@ -216,6 +223,10 @@ static void review_chart(Run *run)
     }
     if (chart_use_values(use, &run->settings.values, &failure))
         validation_review_chart(&run->validation, use->path, &run->capture.part);
+    else if (use->origin && values_are_a_template(&failure))
+        report_add(&run->capture.report, &run->capture.part,
+                   &(Result){use->path, .kind = STR("chart"), .status = STATUS_SKIPPED,
+                             .skip_reason = STR("its values are a template")});
     else
         report_add(&run->capture.report, &run->capture.part,
                    &(Result){use->path, .status = STATUS_INVALID, .causes = failure.causes, .may_be_secret = true});

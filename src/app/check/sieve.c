@@ -183,6 +183,17 @@ static void drop_repeated_notes(Sieve *sieve, RemarkList *notes)
     notes->len = kept;
 }
 
+static void drop_frequent_warnings(Sieve *sieve, RemarkList *warnings)
+{
+    enum { MOST_SHOWN = 3 };
+    size_t kept = 0;
+    FOR_EACH (warning, warnings)
+        if (++map_entry(sieve->arena, &sieve->warnings, str_copy(sieve->arena, warning->text))->number <= MOST_SHOWN)
+            warnings->items[kept++] = *warning;
+    sieve->hidden_warnings += warnings->len - kept;
+    warnings->len = kept;
+}
+
 static void keep_new_remarks(Sieve *sieve, const Result *result, RemarkList *remarks)
 {
     size_t kept = 0;
@@ -200,6 +211,8 @@ bool sieve_take_news(Sieve *sieve, Result *result)
             result->causes.items[kept++] = *cause;
     result->causes.len = kept;
     keep_new_remarks(sieve, result, &result->warnings);
+    if (sieve->limits_warnings)
+        drop_frequent_warnings(sieve, &result->warnings);
     if (sieve->merges_notes)
         drop_repeated_notes(sieve, &result->notes);
     else

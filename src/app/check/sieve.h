@@ -10,13 +10,16 @@ enum { BASELINE_VERSION = 1 };
 typedef struct {
     Arena *arena;
     const Deployments *deployments;
-    bool merges_targets;  // A finding that several targets share is shown for the first alone.
-    bool merges_notes;    // So is a note that several places share.
-    bool excuses_all;     // as when a baseline is being written
+    bool merges_targets;   // A finding that several targets share is shown for the first alone.
+    bool merges_notes;     // So is a note that several places share.
+    bool limits_warnings;  // Of those with the same words, only the first few are shown.
+    bool excuses_all;      // as when a baseline is being written
 
     Map baseline;                           // how many more findings each fingerprint excuses
     Map found;                              // how many of each fingerprint this run had
     Map shown, counted, silenced, excused;  // sets of findings
+    Map warnings;                           // how many there were of each
+    size_t hidden_warnings;
 } Sieve;
 
 // A file that does not exist is an error.

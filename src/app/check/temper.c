@@ -72,10 +72,19 @@ static bool is_about_a_real_or_substituted_value(const Cause *cause)
     return !has_placeholder(cause->message);
 }
 
+// That no branch of a oneOf or anyOf fits is said of the map that holds the value.
+static bool is_about_one_value(const Cause *cause)
+{
+    return !str_contains(cause->message, STR("must validate "));
+}
+
 void temper_for_placeholders(Verdict *verdict, bool is_substituted)
 {
-    keep_causes(verdict, is_substituted ? is_about_a_real_or_substituted_value : is_about_a_real_value,
-                STR("it has placeholder values"));
+    size_t before = verdict->findings.causes.len;
+    Str reason = STR("it has placeholder values");
+    keep_causes(verdict, is_substituted ? is_about_a_real_or_substituted_value : is_about_a_real_value, reason);
+    if (verdict->findings.causes.len < before)
+        keep_causes(verdict, is_about_one_value, reason);
 }
 
 void temper_for_rival_definitions(Verdict *verdict)

@@ -57,6 +57,16 @@ static Str repository_name(Str url)
     return str_trim_suffix(path_base(url), STR(".git"));
 }
 
+// The checkout is taken to be at the bootstrap's revision, or on main or master.
+static bool is_another_revision(const FluxCluster *cluster, const Node *source)
+{
+    const Node *bootstrap = map_get(&cluster->objects, STR("GitRepository/" BOOTSTRAP "/" BOOTSTRAP));
+    const Node *reference = node_at(source, "spec.ref");
+    Str branch = setting_text(reference, "branch");
+    return node_member_count(reference) && !node_equal(reference, node_at(bootstrap, "spec.ref")) &&
+           !str_is(branch, "main") && !str_is(branch, "master");
+}
+
 // Nothing says which source a checkout is. It is taken to be the bootstrap's, one that the repository does not define,
 // or one whose URL ends in the name of the bootstrap's or of the checkout.
 static bool is_this_repository(const FluxCluster *cluster, const Node *owner, const Node *reference)
@@ -100,6 +110,22 @@ static Str folder_in_artifact(const FluxCluster *cluster, const Node *generator,
     return folder;
 }
 
+// An image or a bucket may be made of any folder of the repository. It is looked for among those above the object.
+static Str folder_in_package(const FluxCluster *cluster, const Node *kustomization, Str path)
+{
+    Render *render = cluster->render;
+    Arena *arena = render->arena;
+    const Source *source = position_origin(node_position(kustomization)).source;
+    Str above = source ? render_real_path(render, source->name) : STR("");
+    while (above.len > render->boundary.len && path_is_within(above, render->boundary)) {
+        above = path_dir(arena, above);
+        Str folder = path_join(arena, path_join(arena, cluster->root, str_skip(above, render->boundary.len)), path);
+        if (file_type(folder.ptr) == FILE_FOLDER)
+            return folder;
+    }
+    return STR("");
+}
+
 bool cluster_locate(const FluxCluster *cluster, FluxUnit *unit)
 {
     Render *render = &unit->render;
@@ -114,8 +140,12 @@ bool cluster_locate(const FluxCluster *cluster, FluxUnit *unit)
         folder = folder_in_artifact(cluster, source, name, path);
     else if (is_this_repository(cluster, kustomization, reference))
         folder = path_join(render->arena, cluster->root, path);
+    bool is_packed = str_is(kind, "OCIRepository") || str_is(kind, "Bucket");
+    if (is_packed && folder.len && file_type(folder.ptr) != FILE_FOLDER)
+        folder = folder_in_package(cluster, kustomization, path);
     bool is_there = folder.len && file_type(folder.ptr) == FILE_FOLDER;
-    if (!is_there && (folder.len == 0 || (!source && !str_is(name, BOOTSTRAP))))
+    if (!is_there &&
+        (folder.len == 0 || ((!source || is_another_revision(cluster, source)) && !str_is(name, BOOTSTRAP))))
         return render_out_of_reach(render, reference ? reference : kustomization,
                                    "the source, %.*s %.*s, is not this repository, and muster fetches nothing",
                                    STR_ARG(kind), STR_ARG(name));
