@@ -61,15 +61,20 @@ static void apply_rule(Findings *findings, const Field *field, const Rule *rule)
     }
 }
 
+static inline uint64_t filter_bit(Str name)
+{
+    return name.len ? (uint64_t)1 << (((unsigned char)name.ptr[0] * 7u + name.len) & 63) : 1;
+}
+
 void check_rules(Findings *findings, const Field *object, const Rule *rules)
 {
-    // Most rows are for fields that are absent. The lengths of the keys that are there tell that without a search.
-    uint64_t lengths = 1;
+    // Most rows are for fields that are absent. A bit for each key that is there tells that without a search.
+    uint64_t present = filter_bit(STR(""));
     FOR_MEMBERS (member, object->node)
-        lengths |= (uint64_t)1 << (member->key->len & 63);
+        present |= filter_bit(member_name(member));
     for (const Rule *rule = rules; rule->name.ptr; rule++) {
         bool needs_field = rule->presence == IF_SET || rule->presence == IF_PRESENT || rule->presence == EACH;
-        if ((needs_field && !(lengths >> (rule->name.len & 63) & 1)) || !findings_since(findings, rule->since))
+        if ((needs_field && !(present & filter_bit(rule->name))) || !findings_since(findings, rule->since))
             continue;
         Field field = rule->name.len ? field_lookup(object, rule->name, STEP_NAME) : *object;
         apply_rule(findings, &field, rule);

@@ -59,28 +59,26 @@ static inline Str str_skip(Str s, size_t start)
 // memcmp for equality, and quicker than that on texts as short as keys are.
 bool bytes_eq(const char *a, const char *b, size_t len) __attribute__((pure));
 
-static ALWAYS_INLINE bool str_eq(Str a, Str b)
+// Choosing memcmp here with __builtin_constant_p is not safe: when inlining, gcc 12 has dropped both branches.
+static inline bool str_eq(Str a, Str b)
 {
-    if (a.len != b.len || a.len == 0)
-        return a.len == b.len;
-    // With a literal on one side, the compiler makes memcmp a few instructions.
-    return __builtin_constant_p(a.len) ? memcmp(a.ptr, b.ptr, a.len) == 0 : bytes_eq(a.ptr, b.ptr, a.len);
+    return a.len == b.len && (a.len == 0 || (a.ptr[0] == b.ptr[0] && bytes_eq(a.ptr, b.ptr, a.len)));
 }
 
-// As cheap as str_eq when `text` is a literal.
-static inline bool str_is(Str s, const char *text)
-{
-    return str_eq((Str){text, strlen(text)}, s);
-}
-
+// These three mostly get a literal, with which the compiler makes memcmp a few instructions.
 static inline bool str_has_prefix(Str s, Str prefix)
 {
-    return s.len >= prefix.len && str_eq(prefix, (Str){s.ptr, prefix.len});
+    return s.len >= prefix.len && (prefix.len == 0 || memcmp(s.ptr, prefix.ptr, prefix.len) == 0);
 }
 
 static inline bool str_has_suffix(Str s, Str suffix)
 {
-    return s.len >= suffix.len && str_eq(suffix, str_skip(s, s.len - suffix.len));
+    return s.len >= suffix.len && str_has_prefix(str_skip(s, s.len - suffix.len), suffix);
+}
+
+static inline bool str_is(Str s, const char *text)
+{
+    return s.len == strlen(text) && str_has_prefix(s, (Str){text, strlen(text)});
 }
 
 static inline Str str_trim_prefix(Str s, Str prefix)

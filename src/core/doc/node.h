@@ -199,8 +199,8 @@ const Node *node_follow(const Node *root, const char *path);
 // Follows keys that are separated by dots: node_at(object, "metadata.name").
 static ALWAYS_INLINE const Node *node_at(const Node *root, const char *path)
 {
-    bool is_one_literal_key = __builtin_constant_p(!strchr(path, '.')) && !strchr(path, '.') && *path;
-    return is_one_literal_key ? node_get(root, (Str){path, strlen(path)}) : node_follow(root, path);
+    // With a literal, the compiler settles this test.
+    return strchr(path, '.') || !*path ? node_follow(root, path) : node_get(root, (Str){path, strlen(path)});
 }
 
 static ALWAYS_INLINE Str node_string_at(const Node *root, const char *path)
