@@ -202,6 +202,7 @@ def test_eval_types_self_from_the_schema(muster):
         assert muster(*flags, write(muster, "w.yaml", document), expression).stdout.startswith("true\n")
     assert "has nothing at spec[1]" in muster(*flags, write(muster, "w.yaml", object_of(crd, [])), "self").stderr
     assert "has no field nope" in muster(*flags[:4], "--at", "spec[0].nope", "self").stderr
+    assert 'did you mean "ratio"' in muster(*flags[:4], "--at", "spec[0].ration", "self").stderr
 
 
 # Bad input
@@ -219,3 +220,12 @@ def test_a_deep_schema(muster):
     schema = '{"type": "object", "properties": {"a": ' * 2000 + json.dumps(ruled(INTEGER, "self > 0")) + "}}" * 2000
     crd = muster.write("crd.json", json.dumps(crd_of("a", "@")).replace('"@"', schema))
     assert muster("validate", crd).code == 0
+
+
+@pytest.mark.parametrize("target, drops", [("1.24", True), ("openshift-4.11", True), ("1.25", False)])
+def test_a_release_that_drops_rules_says_so(muster, target, drops):
+    schema = ruled(INTEGER, "self > 0")
+    result = check(muster, schema, 0, "--target", target)
+    assert (result["status"] == "valid") == ("were not run" in str(result["notes"])) == drops
+    assert ("silently drops" in str(register(muster, schema, "--target", target)["notes"])) == drops
+    assert register(muster, INTEGER, "--target", target)["notes"] == []

@@ -56,6 +56,9 @@ void custom_review(const Admission *admission, CrdDefinition *definition, Gvk gv
         verdict->object =
             resource_admit(&verdict->findings, &(ResourceRequest){compiled->crd, version, verdict->object, old,
                                                                   admission->field_validation, admission->rule_watch});
+    if (version && compiled->crd->rules_are_dropped && !admission->omits_rule_notes)
+        findings_note(&verdict->findings, FIELD(&(Field){.node = verdict->object}, "kind"),
+                      "the CEL rules of %.*s were not run, since Kubernetes drops them before 1.25", STR_ARG(gvk.kind));
 }
 
 bool custom_can_apply(const Admission *admission, CrdDefinition *definition, const char *whose, Verdict *verdict)

@@ -295,6 +295,18 @@ static void collect_expressions(Arena *arena, const Node *node, Map *expressions
         collect_expressions(arena, member->value, expressions);
 }
 
+// Before 1.25 the server takes a definition with rules, and stores it without them.
+static bool drops_rules(Findings *findings, const Field *versions)
+{
+    Map expressions = {0};
+    if (!findings_since(findings, RELEASE(1, 25)))
+        collect_expressions(findings->arena, versions->node, &expressions);
+    if (expressions.len)
+        findings_note(findings, versions,
+                      "this release silently drops x-kubernetes-validations; Kubernetes 1.25 is the first to run them");
+    return expressions.len > 0;
+}
+
 const Crd *crd_compile(Findings *findings, const Node *object, const CrdOptions *options)
 {
     Arena *arena = findings->arena;
@@ -321,6 +333,7 @@ const Crd *crd_compile(Findings *findings, const Node *object, const CrdOptions 
     check_version_list(&check, &root);
     check_conversion(findings, FIELD(spec, "conversion"));
     check_preserving(&check);
+    crd->rules_are_dropped = drops_rules(findings, check.versions);
     if (findings->causes.len > causes)  // The server warns only of what it accepts.
         findings->warnings.len = warnings;
     return crd;

@@ -37,6 +37,7 @@ typedef struct {
     CostLimits limits;
     const Schema *object_meta;
     VEC(CrdVersion) versions;
+    bool rules_are_dropped;  // It has some, and the release is too old for them.
 } Crd;
 
 typedef struct {
