@@ -283,3 +283,34 @@ def test_flags_for_installing_change_nothing(muster):
 def test_common_slips_get_a_hint(muster, template, hint):
     outcome = render(muster, template)
     assert outcome.code == 1 and hint in outcome.stderr
+
+
+def schema_of(draft, **keywords):
+    named = {"$schema": f"http://json-schema.org/draft-0{draft}/schema#"} if draft else {}
+    return {"values.schema.json": json.dumps({**named, "properties": {"a": keywords}})}
+
+
+@pytest.mark.parametrize(
+    "files, words",
+    [
+        (schema_of(None, **{"$id": "#/properties/a"}), "without a fragment"),
+        (schema_of(7, **{"$id": "#/properties/a"}), None),
+        (schema_of(7, enum=[1, 1.0]), "distinct values"),
+        (schema_of(None, enum=[1, 1.0]), None),
+        (schema_of(4, required=[]), "at least one name"),
+        (schema_of(7, required=[]), None),
+        (schema_of(7, items=[]), "at least one"),
+        (schema_of(4, properties={"b": True}), "object of objects"),
+        (schema_of(4, additionalProperties=False), None),
+        (schema_of(None, readOnly="true"), "true or false"),
+        ({"values.schema.json": ""}, "the schema is empty"),
+        ({"Chart.lock": "<<<<<<< HEAD\ndigest: a\n=======\ndigest: b\n>>>>>>> other\n"}, "c/Chart.lock:2"),
+        ({"Chart.lock": ""}, None),
+        ({"Chart.yaml": CHART_YAML.replace("v2", "v3")}, "apiVersion must be v1 or v2"),
+    ],
+)
+def test_a_chart_is_refused_where_helm_refuses_it(muster, files, words):
+    outcome = render(muster, "a: b", **files)
+    helm = subprocess.run(["helm", "template", "--kubeconfig", "none", "c"], cwd=muster.folder, capture_output=True)
+    assert bool(outcome.code) == bool(helm.returncode) == bool(words)
+    assert (words or "") in outcome.stderr

@@ -133,8 +133,10 @@ def test_each_check_can_fail(muster, check, files):
         ({"templates/t.yaml": manifest("apps/v1", "Deployment")}, "must contain matchLabels"),
         ({"charts/s/Chart.yaml": CHART_YAML}, "chart metadata is missing these dependencies: c"),
         ({"crds/a.yaml": manifest("v1", "Pod")}, "object kind is not 'CustomResourceDefinition'"),
+        ({"crds": "a"}, "crds/: not a directory"),
+        ({"values.schema.json": "", "templates/t.yaml": ""}, "the schema is empty"),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_lint_errors(muster, files, message):
     result = results(muster, files, "-e", "helm-lint")["helm-lint"]

@@ -249,6 +249,12 @@ static const JsonSchema *compile_schema(Compiler *c, const Node *node, Resource 
 
     bool only_refers = hides_siblings(node, schema->resource);
     FOR_MEMBERS (member, node) {
+        const char *fault =
+            c->options.is_pedantic ? jsonschema_metaschema_fault(member, schema->resource->draft) : NULL;
+        if (fault) {
+            refuse(c, member->value, member_name(member), fault);
+            return NULL;
+        }
         Rule rule = {find_keyword(member_name(member), schema->resource->draft), member->value};
         if (rule.keyword && !compile_rule(c, &rule, schema->resource))
             return NULL;

@@ -19,6 +19,8 @@ typedef struct {
     // Optional: gives another document that a reference names, or NULL. Without it such a reference is an error.
     const Node *(*load)(void *context, Arena *arena, Str uri, Error *err);
     void *context;
+
+    bool is_pedantic;  // As Helm does, refuse even such faults as a repeat in `enum`, which do no harm.
 } JsonSchemaOptions;
 
 // NULL if the schema is malformed; the error then has the place in the document.

@@ -259,24 +259,28 @@ static void check_format(Check *check, const Rule *rule)
 
 // Lists.
 
-static void check_unique(Check *check, const Rule *rule)
+bool jsonschema_find_repeat(const Node *list, size_t *first, size_t *second)
 {
-    if (!rule->value->boolean)
-        return;
     AUTO_ARENA Arena scratch = {0};
     Map first_with_hash = {0};
-    FOR_ITEMS (item, check->value) {
+    FOR_ITEMS (item, list) {
         uint64_t hash = node_hash(item);
         MapEntry *entry =
             map_entry(&scratch, &first_with_hash, (Str){arena_copy(&scratch, &hash, sizeof hash), sizeof hash});
         entry->number = entry->number ? entry->number : item_index + 1;
-        for (size_t i = entry->number - 1; i < item_index; i++) {
-            if (node_equal(item, check->value->items[i])) {
-                json_violate(check, rule, "items at %zu and %zu are equal", i, item_index);
-                return;
-            }
-        }
+        *second = item_index;
+        for (*first = entry->number - 1; *first < item_index; ++*first)
+            if (node_equal(item, list->items[*first]))
+                return true;
     }
+    return false;
+}
+
+static void check_unique(Check *check, const Rule *rule)
+{
+    size_t first, second;
+    if (rule->value->boolean && jsonschema_find_repeat(check->value, &first, &second))
+        json_violate(check, rule, "items at %zu and %zu are equal", first, second);
 }
 
 static void check_leading_items(Check *check, const Rule *rule)

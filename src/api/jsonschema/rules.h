@@ -72,3 +72,9 @@ struct JsonSchema {
 
 // Why a string is not of the format: NULL if it is, or if the format is unknown. The reason may be empty.
 const char *jsonschema_format_fault(Str format, Str text);
+
+// What a keyword's value should have been by its draft's own schema, or NULL if it is that.
+const char *jsonschema_metaschema_fault(const Member *member, JsonDraft draft);
+
+// The first two items of a list that are equal.
+bool jsonschema_find_repeat(const Node *list, size_t *first, size_t *second);

@@ -368,6 +368,8 @@ LintReport lint_chart(Arena *arena, const Chart *chart, const UserValues *values
     lint_values(&l);
     lint_templates(&l);
     lint_dependencies(&l);
+    if (chart_find_file(chart, STR("crds")))
+        say(&l, LINT_ERROR, STR("crds/"), "not a directory");
     if (has_crds_folder(chart))
         lint_definitions(&l, chart);
     return (LintReport){l.has_errors, buf_str(&l.messages)};

@@ -3,6 +3,7 @@
 #include "core/base/file.h"
 #include "core/base/path.h"
 #include "core/doc/encoding.h"
+#include "core/doc/yaml.h"
 #include "render/chart/storage.h"
 #include "render/chart/values.h"
 
@@ -57,6 +58,20 @@ static const Source *yaml_source(Arena *arena, const Chart *chart, Str name)
     return file ? chart_file_source(arena, chart, &(ChartFile){name, encoding_to_utf8(arena, file->text)}) : NULL;
 }
 
+// Nothing in a lock is used, but Helm does not load a chart with one that is damaged, as by a merge.
+static bool check_lock(Loader *loader, const Chart *chart, Str name)
+{
+    const Source *source = yaml_source(loader->arena, chart, name);
+    Document document;
+    Error err;
+    if (!source)
+        return true;
+    if (!yaml_read(loader->arena, source, DIALECT_KUBECTL, &document, &err))
+        return chart_fail_to_parse(loader->failure, CAUSE_UNREADABLE, source, &err);
+    return node_is_null(document.root) || node_is(document.root, NODE_MAP) ||
+           chart_refuse(loader->failure, node_position(document.root), "the file must be a map");
+}
+
 static bool read_descriptions(Loader *loader, Chart *chart)
 {
     ChartFailure *failure = loader->failure;
@@ -67,7 +82,8 @@ static bool read_descriptions(Loader *loader, Chart *chart)
         return chart_refuse(failure, NOWHERE, "%.*s: Chart.yaml file is missing", STR_ARG(chart->location));
     return metadata_read(metadata, &chart->metadata, failure) &&
            (!requirements || metadata_read(requirements, &chart->metadata, failure)) &&
-           (!values || values_read(values, &chart->values, failure)) && metadata_check(&chart->metadata, failure);
+           (!values || values_read(values, &chart->values, failure)) && metadata_check(&chart->metadata, failure) &&
+           check_lock(loader, chart, STR("Chart.lock")) && check_lock(loader, chart, STR("requirements.lock"));
 }
 
 // Whether templates see the file in .Files.
@@ -92,6 +108,7 @@ static void sort_files(Arena *arena, Chart *chart, Map *entries)
             VEC_PUSH(arena, (ChartFiles *)entry->value, (ChartFile){below, file->text});
         } else if (str_is(file->name, "values.schema.json")) {
             chart->schema = file->text;
+            chart->has_schema = true;
         } else if (is_ordinary(chart, file->name)) {
             VEC_PUSH(arena, &chart->files, *file);
         }

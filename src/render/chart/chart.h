@@ -24,6 +24,7 @@ typedef struct Chart {
     ChartMetadata metadata;
     NodeList values;  // the documents of values.yaml, each a map
     Str schema;       // values.schema.json
+    bool has_schema;  // even an empty one
     ChartFiles templates;
     ChartFiles files;      // what templates see as .Files
     ChartFiles all_files;  // every one that was loaded, the subcharts' too

@@ -15,6 +15,9 @@ enum { LONGEST_RELEASE_NAME = 53 };
 
 static bool check_installable(const Chart *chart, ChartFailure *failure)
 {
+    if (!str_is(chart->metadata.api_version, "v1") && !str_is(chart->metadata.api_version, "v2"))
+        return chart_refuse(failure, node_position(helm_field(chart->metadata.node, "apiVersion")),
+                            "a chart's apiVersion must be v1 or v2");
     if (chart_is_library(chart)) {
         failure->obstacle = OBSTACLE_IS_LIBRARY;
         return chart_refuse(failure, node_position(helm_field(chart->metadata.node, "type")),

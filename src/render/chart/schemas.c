@@ -78,13 +78,17 @@ static const JsonSchema *compile_schema(Arena *scratch, const SchemaCheck *check
     ChartFailure *failure = check->failure;
     const Source *source =
         chart_file_source(failure->arena, chart, &(ChartFile){STR("values.schema.json"), chart->schema});
-    JsonSchemaOptions options = {
-        .uri = STR("file:///values.schema.json"), check->use == SCHEMAS_LOCAL ? pass_over : NULL, failure};
+    JsonSchemaOptions options = {.uri = STR("file:///values.schema.json"),
+                                 check->use == SCHEMAS_LOCAL ? pass_over : NULL,
+                                 failure,
+                                 .is_pedantic = true};
     Document document;
     Error err;
     const JsonSchema *schema = NULL;
     if (encoding_take_mark(&(Str){source->text.ptr, source->text.len}) != ENCODING_UTF8)
         error_at(&err, 1, 1, "the schema is UTF-16, which Helm cannot read; save it as UTF-8");
+    else if (source->text.len == 0)
+        error_at(&err, 1, 1, "the schema is empty, which Helm refuses; write {} or remove the file");
     else if (json_read(scratch, source, DIALECT_HELM, &document, &err))
         schema = jsonschema_compile(scratch, document.root, options, &err);
     if (!schema)
@@ -96,7 +100,7 @@ static const JsonSchema *compile_schema(Arena *scratch, const SchemaCheck *check
 
 static void check_chart(const SchemaCheck *check, const Chart *chart, const Scope *scope, TmplMap *values)
 {
-    if (chart->schema.len == 0)
+    if (!chart->has_schema)
         return;
     ChartFailure *failure = check->failure;
     AUTO_ARENA Arena scratch = {0};
@@ -128,7 +132,7 @@ static void check_tree(const SchemaCheck *check, const ChartInstance *instance, 
 
 static bool has_schema(const ChartInstance *instance)
 {
-    bool found = instance->chart->schema.len > 0;
+    bool found = instance->chart->has_schema;
     FOR_EACH (child, &instance->children)
         found = found || has_schema(*child);
     return found;
