@@ -201,3 +201,11 @@ def test_an_ignition_2_file_replaces_what_it_leaves_unsaid(muster):
     outcome = muster("site", "-extraManifestOnly", muster.write("s", site_config(mergeDefaultMachineConfigs=True)))
     merged = list(yaml.safe_load_all(outcome.stdout))[-1]
     assert merged["spec"]["config"]["storage"]["files"] == [{"path": "/a", "overwrite": True}]
+
+
+def test_a_site_config_may_come_from_stdin(muster):
+    muster.write("m/a.yaml", config_map("a"))
+    expected = muster("site", muster.write("s.yaml", site_config())).stdout
+    assert muster("site", "-", stdin=site_config()).stdout == expected != ""
+    assert "stdin:" in muster("site", "--check", "-", stdin=site_config(apiVIP="a")).stdout
+    assert "`muster check` finds" in muster("site", "--check", "m").stdout

@@ -88,7 +88,7 @@ static Str generate(const Settings *settings, Str file, Job *job, Buf *out)
 {
     Render *render = &job->render;
     const Remark *failure = &render->failure;
-    if (!(job->source = render_read_uncached(render, file)))
+    if (!(job->source = site_read_operand(render, file)))
         return str_format(render->arena, "Error: could not read file %s: %.*s\n", file.ptr, STR_ARG(failure->text));
     job->source = source_as_utf8(render->arena, job->source);
     if (!render_parse_first(render, job->source, DIALECT_YAML_V3, &job->document) ||

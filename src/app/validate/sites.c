@@ -107,7 +107,7 @@ static void review_documents(SiteReview *review, const Render *render, Str path,
 
 void site_review_file(SiteReview *review, Render *render, Str path, ReportPart *part)
 {
-    const Source *source = render_read_uncached(render, path);
+    const Source *source = site_read_operand(render, path);
     NodeList documents = {0};
     if (source && render_parse(render, source, DIALECT_YAML_V3, &documents) && documents.len == 0)
         render_fail(render, NULL, "the file holds no SiteConfig");

@@ -26,6 +26,9 @@ typedef struct {
     VEC(SiteCluster) clusters;
 } Site;
 
+// A file that the command line names, or stdin for "-".
+const Source *site_read_operand(Render *render, Str operand);
+
 bool site_is_config(const Node *document);
 
 // The two steps are apart because upstream's messages say which failed. `document` is read as DIALECT_YAML_V3.
