@@ -218,3 +218,12 @@ def test_bad_usage(muster, arguments, message):
     muster.write("bad.yaml", "compat: [")
     outcome = muster("verify", write_chart(muster, {}), *arguments)
     assert (outcome.code, outcome.stdout) == (2, "") and message in outcome.stderr
+
+
+def test_compat_says_what_would_mend_a_chart_s_description(muster):
+    def lines(more):
+        found = results(muster, {"Chart.yaml": CHART_YAML + more}, "-e", "compat", "-t", "4.11,4.12")
+        return found["compat"]["reason"].splitlines()
+
+    assert ["late enough patch" in line for line in lines('kubeVersion: ">=1.25.3"')] == [False, True]
+    assert "run `helm dependency build c`" in lines("dependencies: [{name: db}]")[0]

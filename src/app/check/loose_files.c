@@ -148,19 +148,11 @@ static void add_unreadable(Deployments *deployments, Str path, Str why)
     VEC_PUSH(arena, &deployments->all, deployment);
 }
 
-static const Source *read_stdin(Render *render)
-{
-    Error err;
-    Str bytes;
-    return file_read_or_stdin(render->arena, "-", &bytes, &err) ? source_new(render->arena, STR("stdin"), bytes)
-                                                                : render_refuse(render, NULL, "%s", err.message);
-}
-
 static void add_file(Deployments *deployments, const Folders *folders, Str path, StrList *sites)
 {
     Arena *arena = deployments->arena;
     Render render = {arena, deployments->cache};
-    const Source *source = str_is(path, "-") ? read_stdin(&render) : render_read(&render, path, NULL);
+    const Source *source = str_is(path, "-") ? render_read_stdin(&render) : render_read(&render, path, NULL);
     if (!source) {
         add_unreadable(deployments, path, render.failure.text);
         return;

@@ -281,6 +281,10 @@ static void add_failure(Arena *arena, CompatVerdict *verdict, const ChartFailure
     FOR_EACH (cause, &failure->causes) {
         Str file = cause->position.source ? str_copy(arena, cause->position.source->name) : STR("");
         Str message = str_replace_all(arena, str_trim_space(cause->message), STR("\n"), STR(" "));
+        // Other hints have several lines, and may quote values.
+        if (cause->hint.len &&
+            (str_has_suffix(file, STR("Chart.yaml")) || failure->obstacle == OBSTACLE_LACKS_DEPENDENCIES))
+            message = str_format(arena, "%.*s; %.*s", STR_ARG(message), STR_ARG(cause->hint));
         VEC_PUSH(arena, &verdict->findings,
                  (CompatFinding){COMPAT_FAILURE, file, cause->position.line, .message = message,
                                  excerpt_copy(arena, cause->position, &(LineCursor){0}),

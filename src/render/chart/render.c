@@ -269,9 +269,14 @@ static bool check_kube_version(const ChartMetadata *metadata, const Capabilities
 {
     if (chart_allows_version(metadata, capabilities))
         return true;
-    return chart_fail(failure, CAUSE_RENDERING, node_position(helm_field(metadata->node, "kubeVersion")),
-                      "chart requires kubeVersion: %.*s which is incompatible with Kubernetes %.*s",
-                      STR_ARG(metadata->kube_version), STR_ARG(capabilities->version));
+    chart_fail(failure, CAUSE_RENDERING, node_position(helm_field(metadata->node, "kubeVersion")),
+               "chart requires kubeVersion: %.*s which is incompatible with Kubernetes %.*s",
+               STR_ARG(metadata->kube_version), STR_ARG(capabilities->version));
+    if (str_has_suffix(capabilities->numbers, STR(".0")) &&
+        semver_satisfies(metadata->kube_version,
+                         str_concat(failure->arena, str_trim_suffix(capabilities->numbers, STR("0")), STR("99"))))
+        chart_hint(failure, "a cluster with a late enough patch of that release would pass");
+    return false;
 }
 
 bool chart_render(Arena *arena, const ChartPlan *plan, const Capabilities *capabilities, Manifests *manifests,

@@ -79,6 +79,14 @@ const Source *render_read_uncached(Render *render, Str path)
     return source_new(render->arena, path, bytes);
 }
 
+const Source *render_read_stdin(Render *render)
+{
+    Error err;
+    Str bytes;
+    return file_read_or_stdin(render->arena, "-", &bytes, &err) ? source_new(render->arena, STR("stdin"), bytes)
+                                                                : render_refuse(render, NULL, "%s", err.message);
+}
+
 static const void *load_file(Render *render, Str path)
 {
     // Reading a pipe or a device might never end.

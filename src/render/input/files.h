@@ -26,6 +26,7 @@ bool render_may_read(Render *render, Str path, const Node *at);
 // A file's bytes, through the cache or not.
 const Source *render_read(Render *render, Str path, const Node *at);
 const Source *render_read_uncached(Render *render, Str path);
+const Source *render_read_stdin(Render *render);
 
 const FolderListing *render_list(Render *render, Str folder, const Node *at);
 

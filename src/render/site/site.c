@@ -13,16 +13,10 @@
 
 const Source *site_read_operand(Render *render, Str operand)
 {
-    Str bytes;
-    Error err;
     if (file_type(str_to_c(render->arena, operand)) == FILE_FOLDER)
         return render_refuse(render, NULL, "read %.*s: is a directory; `muster check` finds the sites in a folder",
                              STR_ARG(operand));
-    if (!str_is(operand, "-"))
-        return render_read_uncached(render, operand);
-    if (!file_read_or_stdin(render->arena, "-", &bytes, &err))
-        return render_refuse(render, NULL, "%s", err.message);
-    return source_new(render->arena, STR("stdin"), bytes);
+    return str_is(operand, "-") ? render_read_stdin(render) : render_read_uncached(render, operand);
 }
 
 bool site_is_config(const Node *document)
