@@ -229,3 +229,9 @@ def test_a_release_that_drops_rules_says_so(muster, target, drops):
     assert (result["status"] == "valid") == ("were not run" in str(result["notes"])) == drops
     assert ("silently drops" in str(register(muster, schema, "--target", target)["notes"])) == drops
     assert register(muster, INTEGER, "--target", target)["notes"] == []
+
+
+@pytest.mark.parametrize("item, fails", [("[1]", False), ("[1u]", True), ("[1.0]", True), ("[?1.0].value()", False)])
+def test_only_an_int_indexes_an_object_s_list(muster, item, fails):
+    causes = check(muster, ruled(list_of(INTEGER), f"dyn(self){item} == 3"), [0, 3])["causes"]
+    assert ["unsupported index: 1 " in cause["message"] for cause in causes] == [True] * fails

@@ -92,6 +92,10 @@ CelValue run_path(CelEval *eval, const Step *step)
             return nothing;
         if (!present)
             return absent(eval, owner, key);
+        if (!optional && cel_kind(key) != CEL_INT && cel_kind(owner) == CEL_LIST && cel_is_typed_view(owner) &&
+            !cel_is_error(value))
+            return cel_error(eval, "unsupported index: %s",
+                             cel_go_text(eval, key));  // The server's lists take only ints.
     }
     if (cel_is_error(value))
         return value;
