@@ -146,6 +146,15 @@ def test_a_chart_that_may_be_sound_is_not_checked(muster, template, metadata, re
     assert outcome.code == 0 and f"Not checked: 1 of chart chart ({reason}" in outcome.stdout
 
 
+def test_values_with_a_token_to_replace_are_not_checked_but_broken_ones_fail(muster):
+    write_chart(muster, CONFIG_MAP)
+    muster.write("chart/values.yaml", "annotations:\n  <MORE_ANNOTATIONS>\n  a: b\n")
+    outcome = muster("check")
+    assert outcome.code == 0 and "chart chart (it has placeholder values" in outcome.stdout
+    muster.write("chart/values.yaml", "annotations:\n  more\n  a: b\n")
+    assert findings(muster) == [("chart/values.yaml", 3)]
+
+
 def test_a_chart_fails_with_a_missing_field_or_with_its_configured_values(muster):
     write_chart(muster, "{{ .Values.imgae.tag }}\n")
     assert findings(muster) == [("chart/templates/a.yaml", 1)]

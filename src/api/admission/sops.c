@@ -13,22 +13,10 @@ bool sops_is_encrypted(const Node *object)
     return node_get(block, STR("mac")) || node_get(block, STR("version"));
 }
 
-static const Node *mark_encrypted(Arena *arena, const Node *node)
+static const Node *mark_encrypted(void *arena, const Node *node)
 {
-    if (node->kind == NODE_LIST) {
-        NodeList items = {0};
-        FOR_ITEMS (item, node)
-            VEC_PUSH(arena, &items, mark_encrypted(arena, item));
-        return node_with_items(arena, node, items.items, items.len);
-    }
-    if (node->kind == NODE_MAP) {
-        MemberList members = {0};
-        FOR_MEMBERS (member, node)
-            VEC_PUSH(arena, &members, (Member){member->key, mark_encrypted(arena, member->value)});
-        return node_with_members(arena, node, members.items, members.len);
-    }
     if (!is_encrypted_value(node))
-        return node;
+        return node_map_children(arena, node, mark_encrypted, arena);
     Node *marked = arena_copy(arena, node, sizeof *node);
     marked->flags |= NODE_UNKNOWN;
     return marked;

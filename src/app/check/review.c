@@ -135,6 +135,7 @@ static const char *excuse_chart(void *context, ChartObstacle obstacle)
         [OBSTACLE_IS_LIBRARY] = "it is a library",
         [OBSTACLE_LACKS_DEPENDENCIES] = "its dependencies are not vendored",
         [OBSTACLE_WANTS_VALUES] = NEEDS_VALUES,
+        [OBSTACLE_IS_SCAFFOLD] = "it has placeholder values",
     };
     const Run *run = context;
     return obstacle == OBSTACLE_WANTS_VALUES && run->deployment->is_configured ? NULL : excuses[obstacle];

@@ -6,7 +6,13 @@
 #include "lang/template/error.h"
 
 // What stops a chart that may well be sound.
-typedef enum { OBSTACLE_NONE, OBSTACLE_IS_LIBRARY, OBSTACLE_LACKS_DEPENDENCIES, OBSTACLE_WANTS_VALUES } ChartObstacle;
+typedef enum {
+    OBSTACLE_NONE,
+    OBSTACLE_IS_LIBRARY,
+    OBSTACLE_LACKS_DEPENDENCIES,
+    OBSTACLE_WANTS_VALUES,
+    OBSTACLE_IS_SCAFFOLD,
+} ChartObstacle;
 
 // Start with {.arena = arena}. A cause is CAUSE_UNREADABLE if the input or the command line is at fault, and
 // CAUSE_RENDERING if they could be read but the chart refuses them or fails.
