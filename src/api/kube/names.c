@@ -21,11 +21,10 @@ enum { LOWER_ALNUM = LOWER | DIGIT, ALNUM = LOWER_ALNUM | UPPER };
 static unsigned class_of(char c)
 {
     static const unsigned char classes[256] = {
-        ['a' ... 'z'] = LOWER, ['A' ... 'Z'] = UPPER, ['0' ... '9'] = DIGIT,
-        ['-'] = DASH,          ['.'] = DOT,           ['_'] = UNDERSCORE,
+        ['a' ... 'z'] = LOWER ^ OTHER, ['A' ... 'Z'] = UPPER ^ OTHER, ['0' ... '9'] = DIGIT ^ OTHER,
+        ['-'] = DASH ^ OTHER,          ['.'] = DOT ^ OTHER,           ['_'] = UNDERSCORE ^ OTHER,
     };
-    unsigned class = classes[(unsigned char)c];
-    return class ? class : OTHER;
+    return classes[(unsigned char)c] ^ OTHER;  // so that the bytes which the table leaves out need no branch
 }
 
 // The classes that occur in the text.
@@ -54,18 +53,26 @@ static bool is_underscore_label(Str text)
     return has_shape(str_trim_prefix(text, STR("_")), LOWER_ALNUM, LOWER_ALNUM | DASH | UNDERSCORE, LOWER_ALNUM);
 }
 
-static bool all_parts_are(Str text, bool (*is_part)(Str))
+static bool is_underscore_subdomain(Str text)
 {
     Str part;
     while (str_cut(text, '.', &part, &text))
-        if (!is_part(part))
+        if (!is_underscore_label(part))
             return false;
-    return is_part(part);
+    return is_underscore_label(part);
 }
 
+// Labels with dots between them, in one pass: no dot has a dot or a dash beside it.
 static bool is_subdomain(Str text)
 {
-    return is_label(text) || all_parts_are(text, is_label);
+    unsigned before = DOT;
+    for (size_t i = 0; i < text.len; i++) {
+        unsigned class = class_of(text.ptr[i]);
+        if (!(class & LOWER_ALNUM) && !(class == DASH ? before != DOT : class == DOT && before & LOWER_ALNUM))
+            return false;
+        before = class;
+    }
+    return before & LOWER_ALNUM;
 }
 
 static bool is_qualified_part(Str text)
@@ -117,7 +124,7 @@ static void check_wildcard_subdomain(Str name, NameProblems *problems)
 static void check_underscore_subdomain(Str name, NameProblems *problems)
 {
     add_if(problems, name.len > 253, AT_MOST(253));
-    add_if(problems, !all_parts_are(name, is_underscore_label),
+    add_if(problems, !is_underscore_subdomain(name),
            "a lowercase RFC 1123 subdomain must consist of lower case alphanumeric characters, '_', '-' or "
            "'.'" ALPHANUMERIC_ENDS FOR_EXAMPLE("'example.com'", UNDERSCORE_REGEX "(\\." UNDERSCORE_REGEX ")*"));
 }

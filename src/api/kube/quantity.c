@@ -128,11 +128,12 @@ typedef struct {
     int32_t power;  // of two for QUANTITY_BINARY, else of ten
 } Spelling;
 
-static Str take_while(Str *text, const char *bytes)
+static void take_suffix_letters(Str *text)
 {
-    Str rest = str_trim_left(*text, bytes), taken = str_slice(*text, 0, text->len - rest.len);
-    *text = rest;
-    return taken;
+    static const bool is_letter[256] = {['e'] = 1, ['E'] = 1, ['i'] = 1, ['n'] = 1, ['u'] = 1, ['m'] = 1,
+                                        ['k'] = 1, ['K'] = 1, ['M'] = 1, ['G'] = 1, ['T'] = 1, ['P'] = 1};
+    while (text->len && is_letter[(unsigned char)text->ptr[0]])
+        *text = str_skip(*text, 1);
 }
 
 static Str take_digits(Str *text)
@@ -185,7 +186,7 @@ static bool read_spelling(Str text, Spelling *spelling, Error *err)
     }
     spelling->has_digits = whole.len || spelling->fraction.len;
     Str suffix = rest;
-    take_while(&rest, "eEinumkKMGTP");
+    take_suffix_letters(&rest);
     take_sign(&rest);
     take_digits(&rest);
     if (text.len == 0 || rest.len)
@@ -215,8 +216,21 @@ static void append_digits(Quantity *quantity, Str digits, bool *inexact)
     }
 }
 
+// The usual case, such as 512Mi or 250m, needs no arithmetic in 128 bits.
+static Quantity small_magnitude_of(const Spelling *spelling)
+{
+    int64_t digits = 0;
+    for (size_t i = 0; i < spelling->whole.len; i++)
+        digits = digits * 10 + (spelling->whole.ptr[i] - '0');
+    if (spelling->format == QUANTITY_BINARY)
+        return (Quantity){.digits = (Int128)digits << spelling->power, .format = QUANTITY_BINARY};
+    return (Quantity){.digits = digits, .format = spelling->format, .exponent = spelling->power};
+}
+
 static Quantity magnitude_of(const Spelling *spelling)
 {
+    if (spelling->fraction.len == 0 && spelling->whole.len <= 15)
+        return small_magnitude_of(spelling);
     Quantity quantity = {.format = spelling->format, .exponent = -(int32_t)spelling->fraction.len};
     bool inexact = false;
     append_digits(&quantity, spelling->whole, &inexact);

@@ -24,9 +24,20 @@ static bool changes_direction_or_line(Rune rune)
     return (rune >= 0x2028 && rune <= 0x202E) || (rune >= 0x2066 && rune <= 0x2069);
 }
 
+// Moves over what needs no thought, which is nearly all.
+static void add_plain_prefix(Buf *out, Str *text)
+{
+    size_t count = 0;
+    while (count < text->len && text->ptr[count] >= ' ' && text->ptr[count] <= '~' && text->ptr[count] != '#')
+        count++;
+    buf_add(out, str_slice(*text, 0, count));
+    *text = str_skip(*text, count);
+}
+
 void terminal_add_text(Buf *out, Str text)
 {
-    for (Rune rune; utf8_next(&text, &rune);) {
+    add_plain_prefix(out, &text);
+    for (Rune rune; utf8_next(&text, &rune); add_plain_prefix(out, &text)) {
         if (rune == '\t')
             buf_add_byte(out, ' ');
         else if (rune == '\n')
