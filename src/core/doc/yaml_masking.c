@@ -64,7 +64,7 @@ bool masking_hides_slash_escape(const Masking *masking, Str scalar)
 
 Str masking_undo_copy(Arena *arena, const Masking *masking, Str scalar, bool double_quoted)
 {
-    if (!masking->applied || utf8_ascii_prefix(scalar) == scalar.len)
+    if (!masking->applied || utf8_is_ascii(scalar))
         return str_copy(arena, scalar);
     scalar = str_replace_all(arena, scalar, masking->colon, STR(":"));
     return str_replace_all(arena, scalar, masking->backslash, double_quoted ? STR("") : STR("\\"));

@@ -140,7 +140,7 @@ static Str fold_next_lines(Arena *arena, Str text)
 // What is left of a string after it has been written as JSON and read back as YAML.
 static bool carry_through_json(YamlWriter *writer, Str *text)
 {
-    if (utf8_ascii_prefix(*text) == text->len && !str_contains_byte(*text, 0x7F))
+    if (utf8_is_ascii(*text) && !str_contains_byte(*text, 0x7F))
         return true;
     *text = utf8_repair(&writer->scratch, *text);
     bool has_next_line = false;

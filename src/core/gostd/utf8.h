@@ -51,6 +51,29 @@ size_t utf8_decode_last(Str text, Rune *rune);
 size_t utf8_encode(Rune rune, char out[RUNE_MAX_BYTES]);
 void buf_add_rune(Buf *buf, Rune rune);
 
+static inline uint64_t bytes_as_word(const char *bytes, size_t count)
+{
+    uint64_t word = 0;
+    memcpy(&word, bytes, count);
+    return word;
+}
+
+// It reads whole words, of which the last may overlap the one before.
+static inline bool utf8_is_ascii(Str text)
+{
+    uint64_t bits = 0;
+    if (text.len >= 8) {
+        bits = bytes_as_word(text.ptr + text.len - 8, 8);
+        for (size_t i = 0; i + 8 < text.len; i += 8)
+            bits |= bytes_as_word(text.ptr + i, 8);
+    } else if (text.len >= 4) {
+        bits = bytes_as_word(text.ptr, 4) | bytes_as_word(text.ptr + text.len - 4, 4);
+    } else if (text.len > 0) {
+        bits = (unsigned char)(text.ptr[0] | text.ptr[text.len / 2] | text.ptr[text.len - 1]);
+    }
+    return !(bits & 0x8080808080808080u);
+}
+
 size_t utf8_ascii_prefix(Str text);  // how many bytes come before the first that is not ASCII
 size_t utf8_count(Str text);
 bool utf8_is_valid(Str text);

@@ -38,10 +38,10 @@ uint64_t cel_cost_matching(const CelCall *call)
 
 uint64_t cel_cost_comparing(CelEval *eval, CelValue a, CelValue b)
 {
-    uint64_t size = cel_size(eval, b);
+    uint64_t size = cel_kind(b) == CEL_STRING ? cel_text_size(eval, b) : cel_size(eval, b);
     if (cel_kind(a) == CEL_STRING && cel_extra(a) >= 4 * size)  // It has no fewer code points, so spare the count.
         return cost_traverse(size);
-    uint64_t other = cel_size(eval, a);
+    uint64_t other = cel_kind(a) == CEL_STRING ? cel_text_size(eval, a) : cel_size(eval, a);
     return cost_traverse(MIN(size, other));
 }
 

@@ -76,7 +76,8 @@ static inline CelRange range_hull(CelRange a, CelRange b)
 
 static inline uint64_t cel_arg_size(const CelCall *call, size_t index)
 {
-    return cel_size(call->eval, call->args[index]);
+    CelValue value = call->args[index];
+    return cel_kind(value) == CEL_STRING ? cel_text_size(call->eval, value) : cel_size(call->eval, value);
 }
 
 // Reading operand 0 once, or twice; and the same where the result is as large as it.

@@ -74,11 +74,11 @@ static ALWAYS_INLINE bool is_plainly(CelValue value, const CelType *type)
     return cel_kind(value) == type->kind && type->kind < CEL_LIST;
 }
 
-static ALWAYS_INLINE bool accepts(const CelSignature *signature, const CelCall *call)
+static ALWAYS_INLINE bool accepts(const CelSignature *signature, const CelCall *call, size_t count)
 {
     if (signature->row->traits & CEL_ANY_OPERANDS)
         return true;
-    for (size_t i = 0; i < call->count; i++)
+    for (size_t i = 0; i < count; i++)
         if (!is_plainly(call->args[i], signature->params[i]) &&
             !has_type(call->eval, call->args[i], signature->params[i]))
             return false;
@@ -95,55 +95,71 @@ static COLD CelValue no_overload_for(const Step *step, const CelCall *call)
     return cel_error(call->eval, "no such overload: %.*s(%s)", STR_ARG(step->function->name), buf_finish(&types).ptr);
 }
 
-static ALWAYS_INLINE CelValue dispatch(const Step *step, CelCall *call)
+// `count` is the call's, and is passed beside it so that a constant can unroll the loops.
+static ALWAYS_INLINE CelValue dispatch(const Step *step, CelCall *call, size_t count)
 {
-    for (size_t i = 0; i < call->count; i++)
+    for (size_t i = 0; i < count; i++)
         if (cel_is_error(call->args[i]))
             return call->args[i];
     if (step->is_settled)
-        return accepts(call->signature, call) ? call->signature->row->body(call) : no_overload_for(step, call);
+        return accepts(call->signature, call, count) ? call->signature->row->body(call) : no_overload_for(step, call);
     for (size_t i = 0; step->function && i < step->function->signatures.len; i++) {
         call->signature = &step->function->signatures.items[i];
-        if (call->signature->count == call->count && accepts(call->signature, call))
+        if (call->signature->count == count && accepts(call->signature, call, count))
             return call->signature->row->body(call);
     }
     return no_overload_for(step, call);
 }
 
 // The price is paid first where it can be, so that a call that is too dear does not run.
-static ALWAYS_INLINE CelValue apply(const Step *step, CelCall *call)
+static ALWAYS_INLINE CelValue apply(const Step *step, CelCall *call, size_t count)
 {
     CelEval *eval = call->eval;
     const CelCost *price = step->cost;
     if (price && price->of_result) {
-        CelValue result = cel_halted(eval) ? cel_null() : dispatch(step, call);
+        CelValue result = cel_halted(eval) ? cel_null() : dispatch(step, call, count);
         eval->cost += price->of_result(eval, result);
         return result;
     }
     uint64_t cost = price && price->actual && !cel_halted(eval) ? price->actual(call) : 1;
     eval->cost += MIN(cost, LARGEST_CHARGE);
-    return cel_halted(eval) ? cel_null() : dispatch(step, call);
+    return cel_halted(eval) ? cel_null() : dispatch(step, call, count);
 }
 
 // A plain call with two operands evaluates both. Others stop at an error, and are then not charged for.
-CelValue run_call(CelEval *eval, const Step *step)
+static ALWAYS_INLINE CelValue call_with(CelEval *eval, const Step *step, size_t count)
 {
     CelCall call;
     call.eval = eval;
     call.signature = step->signature;
     call.pattern = step->pattern;
-    call.count = MIN(step->count, (uint32_t)CEL_MAX_OPERANDS);
-    for (size_t i = 0; i < call.count; i++) {
+    call.count = count;
+#pragma GCC unroll 2
+    for (size_t i = 0; i < count; i++) {
         call.args[i] = step_get(eval, step->args[i]);
-        if (UNLIKELY(cel_is_error(call.args[i])) && i + 1 < call.count && (call.count > 2 || call.pattern))
+        if (UNLIKELY(cel_is_error(call.args[i])) && i + 1 < count && (count > 2 || call.pattern))
             return call.args[i];
     }
-    return apply(step, &call);
+    return apply(step, &call, count);
+}
+
+CelValue run_call(CelEval *eval, const Step *step)
+{
+    if (step->count == 1)
+        return call_with(eval, step, 1);
+    if (step->count == 2)
+        return call_with(eval, step, 2);
+    return call_with(eval, step, MIN(step->count, (uint32_t)CEL_MAX_OPERANDS));
 }
 
 static __attribute__((noinline)) CelValue apply_binary(CelEval *eval, const Step *step, CelValue a, CelValue b)
 {
-    return apply(step, &(CelCall){eval, step->signature, NULL, 2, {a, b}});
+    if (!step->shortcut.is_equality || cel_kind(a) != CEL_STRING || cel_kind(b) != CEL_STRING)
+        return apply(step, &(CelCall){eval, step->signature, NULL, 2, {a, b}}, 2);
+    // Strings that are too long for compare_quickly. Equal ones need counting only once.
+    bool same = cel_same_text(cel_text(a), cel_text(b));
+    eval->cost += same ? cost_traverse(cel_text_size(eval, a)) : cel_cost_comparing(eval, a, b);
+    return cel_bool(holds_for(&step->shortcut, !same, 0));
 }
 
 CelValue run_comparison(CelEval *eval, const Step *step)

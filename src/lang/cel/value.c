@@ -3,7 +3,7 @@
 #include "core/gostd/utf8.h"
 #include "lang/cel/view.h"
 
-enum { MAX_VALUE_DEPTH = NODE_DEPTH_LIMIT, INDEXED_MAP_SIZE = 16, BYTES_COUNTED_PER_EFFORT = 16 };
+enum { MAX_VALUE_DEPTH = NODE_DEPTH_LIMIT, INDEXED_MAP_SIZE = 16 };
 
 bool cel_descend(CelEval *eval)
 {
@@ -23,8 +23,7 @@ uint64_t cel_size(CelEval *eval, CelValue value)
 {
     switch (cel_kind(value)) {
     case CEL_STRING:
-        cel_spend(eval, cel_extra(value) / BYTES_COUNTED_PER_EFFORT);
-        return utf8_count(cel_text(value));
+        return cel_text_size(eval, value);
     case CEL_BYTES:
         return cel_extra(value);
     case CEL_LIST:
@@ -179,7 +178,7 @@ bool cel_map_put(CelEval *eval, CelValue map, CelValue key, CelValue value)
 bool cel_map_find(CelEval *eval, CelValue map, CelValue key, CelValue *value)
 {
     if (cel_kind(key) == CEL_STRING)
-        cel_spend(eval, cel_extra(key) / BYTES_COUNTED_PER_EFFORT);
+        cel_spend(eval, cel_extra(key) / CEL_BYTES_READ_PER_EFFORT);
     if (cel_is_view(map))
         return view_map_find(eval, map, key, value);
     const CelEntry *entry = find_entry(eval, map.map, key);

@@ -8,6 +8,7 @@
 // it (NULL for plain JSON). A view copies nothing, and converts an item when it is asked for. An error is a value too.
 #pragma once
 
+#include "core/gostd/utf8.h"
 #include "lang/cel/type.h"
 
 typedef struct CelMap CelMap;
@@ -300,6 +301,16 @@ static inline bool cel_is_ordered(CelValue value)
 // The int or uint that a number is exactly, if there is one.
 bool cel_exact_int(CelValue number, int64_t *exact);
 bool cel_exact_uint(CelValue number, uint64_t *exact);
+
+enum { CEL_BYTES_READ_PER_EFFORT = 16 };
+
+// cel_size for a string. Most calls are priced by it.
+static inline uint64_t cel_text_size(CelEval *eval, CelValue string)
+{
+    Str text = cel_text(string);
+    cel_spend(eval, text.len / CEL_BYTES_READ_PER_EFFORT);
+    return utf8_is_ascii(text) ? text.len : utf8_count(text);
+}
 
 // str_eq, without a call for the short texts that names and keys mostly are.
 static ALWAYS_INLINE bool cel_same_text(Str a, Str b)

@@ -95,8 +95,7 @@ static void forget_variables_since(Parser *p, const Variable *mark)
 bool parser_unquote(Parser *p, Token token, Str *text)
 {
     *text = str_slice(token.text, 1, token.text.len - 1);
-    bool is_simple =
-        utf8_ascii_prefix(*text) == text->len && !str_contains_byte(*text, token.text.ptr[0] == '`' ? '\r' : '\\');
+    bool is_simple = utf8_is_ascii(*text) && !str_contains_byte(*text, token.text.ptr[0] == '`' ? '\r' : '\\');
     if (!is_simple && !strconv_unquote(p->arena, token.text, text))
         parser_fail(p, token.offset, "invalid syntax");
     return !p->failed;

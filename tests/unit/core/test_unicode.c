@@ -24,4 +24,17 @@ TEST(maps_case)
     assert_int_equal(unicode_simple_fold(0x0130), 0x0130);
 }
 
-TEST_MAIN(TEST_CASE(classifies_runes), TEST_CASE(maps_case))
+TEST(a_byte_beyond_ascii_is_seen_wherever_it_stands)
+{
+    for (size_t len = 0; len <= 40; len++) {
+        char *text = memset(arena_bytes(arena, len + 1), 0x7F, len);
+        assert_true(utf8_is_ascii((Str){text, len}));
+        for (size_t i = 0; i < len; i++) {
+            text[i] = '\x80';
+            assert_false(utf8_is_ascii((Str){text, len}));
+            text[i] = 0x7F;
+        }
+    }
+}
+
+TEST_MAIN(TEST_CASE(a_byte_beyond_ascii_is_seen_wherever_it_stands), TEST_CASE(classifies_runes), TEST_CASE(maps_case))
