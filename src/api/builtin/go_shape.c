@@ -1,6 +1,6 @@
 #include "api/builtin/go_shape.h"
 
-#include "api/catalog/frames.h"
+#include "api/catalog/go_layout.h"
 #include "api/kube/quantity.h"
 #include "core/doc/diff.h"
 #include "core/doc/edit.h"
@@ -14,25 +14,7 @@ typedef struct {
     Shape shape;
 } Shaper;
 
-typedef struct {
-    Str json_name, go_name, type;
-    bool is_pointer, always_written;
-} GoField;
-
 static const Node *reshape(const Shaper *shaper, Str type, const Node *value, const Node *parent);
-
-static bool next_go_field(const Shaper *shaper, Str *rows, GoField *field)
-{
-    enum { JSON_NAME, GO_NAME, TYPE, RELEASES, TRAITS, CELL_COUNT };
-    Str cells[CELL_COUNT];
-    while (frame_next_row(rows, cells, CELL_COUNT)) {
-        *field = (GoField){cells[JSON_NAME], cells[GO_NAME], cells[TYPE], str_has_prefix(cells[TRAITS], STR("pointer")),
-                           str_has_suffix(cells[TRAITS], STR("always"))};
-        if (releases_include(cells[RELEASES], shaper->release))
-            return true;
-    }
-    return false;
-}
 
 static bool is_struct(Str type)
 {
@@ -54,53 +36,66 @@ static const Node *zero_of(const Shaper *shaper, const GoField *field)
     return str_has_prefix(field->type, STR("int")) ? node_new_int(arena, 0) : node_new_null(arena);
 }
 
+static bool is_never_empty(const GoField *field)
+{
+    return !field->is_pointer &&
+           (is_struct(field->type) || str_is(field->type, "quantity") || str_is(field->type, "intorstring"));
+}
+
 // NULL if the field is left out.
 static const Node *reshape_field(const Shaper *shaper, const GoField *field, const Node *value, const Node *owner,
                                  bool writes_every_field)
 {
-    value = reshape(shaper, field->type, value, owner);
+    value = value ? reshape(shaper, field->type, value, owner) : NULL;
     bool is_empty = !value || (!field->is_pointer && node_is_zero(value));
     if (shaper->shape == SHAPE_COMPARABLE)
         return is_empty || (!field->is_pointer && str_is(field->type, "quantity") && str_is(node_text(value), "0"))
                    ? NULL
                    : value;
-    bool is_never_empty = !field->is_pointer && (is_struct(field->type) || str_is(field->type, "quantity") ||
-                                                 str_is(field->type, "intorstring"));
-    if (is_empty && !writes_every_field && !field->always_written && !is_never_empty)
+    if (is_empty && !writes_every_field && !field->always_written && !is_never_empty(field))
         return NULL;
     bool loses_emptiness =
         shaper->shape == SHAPE_STORED && is_empty && !is_struct(field->type);  // [] comes back as null.
     return value && !loses_emptiness ? value : zero_of(shaper, field);
 }
 
+static bool lists_field(const GoLayout *layout, Str name)
+{
+    FOR_EACH (field, layout)
+        if (str_eq(node_text(field->json_name), name))
+            return true;
+    return false;
+}
+
+static const GoLayout *layout_of(const Shaper *shaper, Str type)
+{
+    const GoLayout *own = shaper->shape == SHAPE_STORED ? NULL : go_layout(LAYOUT_INTERNAL, type, shaper->release);
+    return own ? own : go_layout(LAYOUT_VERSIONED, type, shaper->release);
+}
+
 static const Node *reshape_struct(const Shaper *shaper, Str type, const Node *map, const Node *parent)
 {
     Arena *arena = shaper->arena;
+    const GoLayout *layout = layout_of(shaper, type);
+    if (!layout)
+        return map;
     // The machinery's types, such as selectors, have no internal form.
     bool as_internal = shaper->shape == SHAPE_INTERNAL && !str_has_prefix(type, STR("meta."));
-    Str rows;
-    bool has_own_layout = shaper->shape != SHAPE_STORED && frame_find(str_concat(arena, STR("internal:"), type), &rows);
-    if (!has_own_layout && !frame_find(str_concat(arena, STR("go:"), type), &rows))
-        return map;
     MemberList members = {0};
-    const Node *unlisted = map;
-    for (GoField field; next_go_field(shaper, &rows, &field);) {
-        Str name = str_trim_prefix(field.json_name, STR("../"));
-        const Member *written = node_member(name.len < field.json_name.len ? parent : map, name);
-        const Node *value = reshape_field(shaper, &field, written ? written->value : NULL, map, as_internal);
-        const Node *key = as_internal ? node_new_string(arena, field.go_name)
-                          : written   ? written->key
-                                      : node_new_string(arena, name);
-        if (as_internal && str_is(field.go_name, "ObjectMeta"))  // It is embedded, so its fields are the struct's own.
+    FOR_EACH (field, layout) {
+        const Member *written = node_member(field->is_in_parent ? parent : map, node_text(field->json_name));
+        const Node *value = reshape_field(shaper, field, written ? written->value : NULL, map, as_internal);
+        const Node *key = as_internal ? field->go_name : written ? written->key : field->json_name;
+        if (as_internal && str_is(node_text(key), "ObjectMeta"))  // It is embedded, so its fields are the struct's own.
             FOR_MEMBERS (member, value)
                 VEC_PUSH(arena, &members, *member);
         else if (value)
             VEC_PUSH(arena, &members, (Member){key, value});
-        unlisted = node_without(arena, unlisted, name);
     }
     if (shaper->shape == SHAPE_STORED)
-        FOR_MEMBERS (member, unlisted)
-            VEC_PUSH(arena, &members, *member);
+        FOR_MEMBERS (member, map)
+            if (!lists_field(layout, node_text(member->key)))
+                VEC_PUSH(arena, &members, *member);
     return node_with_members(arena, map, members.items, members.len);
 }
 
