@@ -237,8 +237,10 @@ void ip_write(Buf *out, IpAddr addr)
                    v4.bytes[3]);
     else
         write_v6(out, addr);
-    if (addr.zone.len > 0)
-        buf_printf(out, "%%%.*s", STR_ARG(addr.zone));
+    if (addr.zone.len > 0) {
+        buf_add_byte(out, '%');
+        buf_add(out, addr.zone);
+    }
 }
 
 void ip_prefix_write(Buf *out, IpPrefix prefix)

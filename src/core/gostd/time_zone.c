@@ -7,6 +7,7 @@
 #include "core/base/thread.h"
 
 enum { HEADER_SIZE = 44, TYPE_SIZE = 6, SECONDS_PER_DAY = 86400 };
+enum { LEAST_OFFSET = -89999, GREATEST_OFFSET = 93599 };  // as the RFC has them
 
 // A day of each year and a time on it, such as "M3.5.0/2", the last Sunday of March at two.
 typedef struct {
@@ -192,6 +193,8 @@ static bool parse_tzif(Arena *arena, Str data, TimeZone *zone)
     zone->types = ARENA_NEW(arena, TimeOffset, block.types);
     for (size_t i = 0; i < block.types; i++, type += TYPE_SIZE) {
         zone->types[i].seconds = (int32_t)big_endian(type, 4);
+        if (zone->types[i].seconds < LEAST_OFFSET || zone->types[i].seconds > GREATEST_OFFSET)
+            return false;
         size_t from = type[5];
         for (size_t n = 0; n < TIME_ABBREVIATION_SIZE - 1 && from + n < block.characters && characters[from + n]; n++)
             zone->types[i].abbreviation[n] = (char)characters[from + n];

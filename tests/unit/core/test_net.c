@@ -29,6 +29,15 @@ TEST(addresses_print_canonically_or_say_what_is_wrong)
     }
 }
 
+TEST(a_zone_keeps_every_byte)
+{
+    Buf out = {.arena = arena};
+    IpAddr addr;
+    assert_true(ip_parse(STR("::%a\0b"), &addr, NULL));
+    ip_write(&out, addr);
+    assert_true(str_eq(buf_str(&out), STR("::%a\0b")));
+}
+
 TEST(prefixes_contain_addresses_of_their_family)
 {
     IpPrefix prefix;
@@ -73,6 +82,6 @@ TEST(urls_give_their_parts)
     assert_str(value, "x y");
 }
 
-TEST_MAIN(TEST_CASE(addresses_print_canonically_or_say_what_is_wrong),
+TEST_MAIN(TEST_CASE(addresses_print_canonically_or_say_what_is_wrong), TEST_CASE(a_zone_keeps_every_byte),
           TEST_CASE(prefixes_contain_addresses_of_their_family), TEST_CASE(urls_round_trip_or_say_what_is_wrong),
           TEST_CASE(urls_give_their_parts))

@@ -96,6 +96,26 @@ TEST(refuses_names_that_are_not_zones)
     assert_string_equal(err.message, "time: invalid location name");
 }
 
+// An empty table of 32-bit instants, and then one of 64 that has a single type.
+static const TimeZone *zone_with_offset(Arena *arena, int32_t seconds)
+{
+    enum { HEADER = 44, TYPE_COUNT = 39, TYPE = 6 };
+    char *file = ARENA_NEW(arena, char, 2 * HEADER + TYPE);
+    memcpy(file, "TZif", sizeof "TZif");
+    memcpy(file + HEADER, "TZif", sizeof "TZif");
+    file[HEADER + TYPE_COUNT] = 1;
+    for (int i = 0; i < 4; i++)
+        file[2 * HEADER + i] = (char)((uint32_t)seconds >> (24 - 8 * i));
+    return time_zone_parse(arena, (Str){file, 2 * HEADER + TYPE});
+}
+
+TEST(refuses_a_zone_whose_offset_is_far_beyond_a_day)
+{
+    assert_int_equal(time_zone_offset(zone_with_offset(arena, -12 * 3600), 0).seconds, -12 * 3600);
+    assert_null(zone_with_offset(arena, INT32_MIN));
+    assert_null(zone_with_offset(arena, 26 * 3600));
+}
+
 TEST(the_calendar_gives_back_the_instant)
 {
     uint64_t seed = 1;
@@ -153,5 +173,5 @@ TEST(reads_and_writes_durations)
 }
 
 TEST_MAIN(TEST_CASE(parses_by_layout), TEST_CASE(formats_in_zones), TEST_CASE(refuses_names_that_are_not_zones),
-          TEST_CASE(the_calendar_gives_back_the_instant), TEST_CASE(differences_saturate),
-          TEST_CASE(reads_and_writes_durations))
+          TEST_CASE(refuses_a_zone_whose_offset_is_far_beyond_a_day), TEST_CASE(the_calendar_gives_back_the_instant),
+          TEST_CASE(differences_saturate), TEST_CASE(reads_and_writes_durations))
