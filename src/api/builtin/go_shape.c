@@ -46,7 +46,7 @@ static bool is_never_empty(const GoField *field)
 static const Node *reshape_field(const Shaper *shaper, const GoField *field, const Node *value, const Node *owner,
                                  bool writes_every_field)
 {
-    value = value ? reshape(shaper, field->type, value, owner) : NULL;
+    value = reshape(shaper, field->type, value, owner);
     bool is_empty = !value || (!field->is_pointer && node_is_zero(value));
     if (shaper->shape == SHAPE_COMPARABLE)
         return is_empty || (!field->is_pointer && str_is(field->type, "quantity") && str_is(node_text(value), "0"))
@@ -57,14 +57,6 @@ static const Node *reshape_field(const Shaper *shaper, const GoField *field, con
     bool loses_emptiness =
         shaper->shape == SHAPE_STORED && is_empty && !is_struct(field->type);  // [] comes back as null.
     return value && !loses_emptiness ? value : zero_of(shaper, field);
-}
-
-static bool lists_field(const GoLayout *layout, Str name)
-{
-    FOR_EACH (field, layout)
-        if (str_eq(node_text(field->json_name), name))
-            return true;
-    return false;
 }
 
 static const GoLayout *layout_of(const Shaper *shaper, Str type)
@@ -94,7 +86,7 @@ static const Node *reshape_struct(const Shaper *shaper, Str type, const Node *ma
     }
     if (shaper->shape == SHAPE_STORED)
         FOR_MEMBERS (member, map)
-            if (!lists_field(layout, node_text(member->key)))
+            if (!go_layout_field(layout, node_text(member->key)))
                 VEC_PUSH(arena, &members, *member);
     return node_with_members(arena, map, members.items, members.len);
 }
@@ -122,6 +114,8 @@ static const Node *reshape_map(const Shaper *shaper, Str value_type, const Node 
 
 static const Node *reshape(const Shaper *shaper, Str type, const Node *value, const Node *parent)
 {
+    if (!value)
+        return NULL;
     if (node_is(value, NODE_LIST) && str_has_prefix(type, STR("[]"))) {
         NodeList items = {0};
         FOR_ITEMS (item, value)
@@ -132,7 +126,7 @@ static const Node *reshape(const Shaper *shaper, Str type, const Node *value, co
         return reshape_map(shaper, str_skip(type, 2), value);
     if (node_is(value, NODE_MAP) && is_struct(type))
         return reshape_struct(shaper, type, value, parent);
-    return value && str_is(type, "quantity") ? reshape_quantity(shaper, value, false) : value;
+    return str_is(type, "quantity") ? reshape_quantity(shaper, value, false) : value;
 }
 
 static const Node *shaped(const Findings *findings, Shape shape, Str type, const Node *value)

@@ -45,3 +45,11 @@ const GoLayout *go_layout(LayoutForm form, Str type, int release)
     map_put(&arena, &by_type[form], str_copy(&arena, type), arena_copy(&arena, &added, sizeof added));
     return added.layout;
 }
+
+const GoField *go_layout_field(const GoLayout *layout, Str json_name)
+{
+    FOR_EACH (field, layout)
+        if (str_eq(node_text(field->json_name), json_name))
+            return field;
+    return NULL;
+}

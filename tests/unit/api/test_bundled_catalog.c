@@ -18,20 +18,12 @@ TEST(every_served_kind_of_every_kubernetes_release_has_a_schema)
     }
 }
 
-static const GoField *field_named(const GoLayout *layout, const char *name)
-{
-    FOR_EACH (field, layout)
-        if (str_is(node_text(field->json_name), name))
-            return field;
-    return NULL;
-}
-
 TEST(a_layout_is_read_once_for_each_release)
 {
     const GoLayout *older = go_layout(LAYOUT_VERSIONED, STR("core.v1.Container"), RELEASE(1, 27));
     const GoLayout *newer = go_layout(LAYOUT_VERSIONED, STR("core.v1.Container"), RELEASE(1, 28));
-    assert_null(field_named(older, "restartPolicy"));
-    assert_true(field_named(newer, "restartPolicy")->is_pointer);
+    assert_null(go_layout_field(older, STR("restartPolicy")));
+    assert_true(go_layout_field(newer, STR("restartPolicy"))->is_pointer);
     assert_ptr_equal(go_layout(LAYOUT_VERSIONED, STR("core.v1.Container"), RELEASE(1, 27)), older);
 }
 
@@ -39,8 +31,8 @@ TEST(only_some_types_have_an_internal_layout)
 {
     assert_null(go_layout(LAYOUT_INTERNAL, STR("core.v1.Container"), RELEASE(1, 34)));
     const GoLayout *layout = go_layout(LAYOUT_INTERNAL, STR("core.v1.PodSecurityContext"), RELEASE(1, 34));
-    assert_true(field_named(layout, "hostPID")->is_in_parent);
-    assert_str(node_text(field_named(layout, "hostPID")->go_name), "HostPID");
+    assert_true(go_layout_field(layout, STR("hostPID"))->is_in_parent);
+    assert_str(node_text(go_layout_field(layout, STR("hostPID"))->go_name), "HostPID");
 }
 
 TEST_MAIN(TEST_CASE(every_served_kind_of_every_kubernetes_release_has_a_schema),
